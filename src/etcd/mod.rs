@@ -1,0 +1,5 @@
+//! etcd alone, by version.
+
+mod version;
+
+pub use version::Version;

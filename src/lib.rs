@@ -1,0 +1,15 @@
+//! Says whether the etcd in Kubernetes manifests will start, form a cluster, stay up and keep its
+//! data.
+
+mod engine;
+mod etcd;
+mod model;
+mod rules;
+mod value;
+
+pub use engine::{
+    Finding, Input, InputError, Location, ObjectId, Report, Settings, Unchecked, Workload, check,
+};
+pub use etcd::Version;
+pub use model::{Facts, IpFamily};
+pub use rules::Severity;

@@ -1,0 +1,5 @@
+//! Members, clusters and cluster facts.
+
+mod facts;
+
+pub use facts::{Facts, IpFamily};

@@ -1,0 +1,69 @@
+//! The pages in `rules/`, which hold everything about a rule but its logic.
+
+use std::fmt;
+use std::sync::OnceLock;
+
+use serde::{Deserialize, Serialize};
+
+/// How bad a finding is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Severity {
+    /// A real hazard that may never strike.
+    Warning,
+    /// etcd will not start, form a cluster, stay up or keep its data.
+    Error,
+}
+
+impl fmt::Display for Severity {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Warning => "warning",
+            Self::Error => "error",
+        })
+    }
+}
+
+/// A rule's page: YAML front matter, then Markdown.
+#[derive(Debug, Deserialize)]
+pub(crate) struct Page {
+    #[serde(skip)]
+    pub(crate) id: &'static str,
+    pub(crate) family: String,
+    /// The worst that the rule reports.
+    pub(crate) severity: Severity,
+    /// Off until enabled.
+    #[serde(default)]
+    pub(crate) opt_in: bool,
+    pub(crate) summary: String,
+    #[serde(skip)]
+    pub(crate) body: &'static str,
+}
+
+/// Each rule's id and page.
+const SOURCES: &[(&str, &str)] = &[];
+
+pub(crate) fn ids() -> impl Iterator<Item = &'static str> {
+    SOURCES.iter().map(|(id, _)| *id)
+}
+
+/// Pages are parsed one at a time, on first use: a run that finds nothing parses none.
+pub(crate) fn page(id: &str) -> Option<&'static Page> {
+    static PARSED: [OnceLock<Option<Page>>; SOURCES.len()] =
+        [const { OnceLock::new() }; SOURCES.len()];
+    let index = ids().position(|known| known == id)?;
+    PARSED[index].get_or_init(|| parse(SOURCES[index])).as_ref()
+}
+
+pub(crate) fn pages() -> impl Iterator<Item = &'static Page> {
+    ids().filter_map(page)
+}
+
+fn parse((id, source): (&'static str, &'static str)) -> Option<Page> {
+    let (front_matter, body) = source.strip_prefix("---\n")?.split_once("\n---\n")?;
+    Some(Page {
+        id,
+        body: body.trim_start(),
+        ..yaml_serde::from_str(front_matter).ok()?
+    })
+}

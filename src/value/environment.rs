@@ -1,0 +1,59 @@
+use std::collections::BTreeMap;
+
+use super::{Span, Text, Unknown};
+
+/// The variables that a process is given.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Environment {
+    variables: BTreeMap<String, (Text, Option<Span>)>,
+    /// Name prefixes under which a source that we cannot see may define more variables.
+    unseen_prefixes: Vec<String>,
+}
+
+impl Environment {
+    /// Defines a variable; `place` is where its name was written.
+    pub(crate) fn set(&mut self, name: &str, value: Text, place: Option<Span>) {
+        self.variables.insert(name.to_owned(), (value, place));
+    }
+
+    pub(crate) fn unset(&mut self, name: &str) {
+        self.variables.remove(name);
+    }
+
+    /// Records that any variable starting with `prefix` may be defined where we cannot see.
+    pub(crate) fn open(&mut self, prefix: &str) {
+        if !self.may_hide(prefix) {
+            self.unseen_prefixes.push(prefix.to_owned());
+        }
+    }
+
+    pub(crate) fn may_hide(&self, name: &str) -> bool {
+        self.unseen_prefixes
+            .iter()
+            .any(|prefix| name.starts_with(prefix))
+    }
+
+    /// The value that we saw being set.
+    pub(crate) fn get(&self, name: &str) -> Option<&Text> {
+        self.variables.get(name).map(|(value, _)| value)
+    }
+
+    /// The value, which is unknown if an unseen source may set it. `None` is certainly unset.
+    pub(crate) fn lookup(&self, name: &str) -> Option<Text> {
+        self.get(name)
+            .cloned()
+            .or_else(|| self.may_hide(name).then(|| Unknown::Unseen.into()))
+    }
+
+    pub(crate) fn place(&self, name: &str) -> Option<Span> {
+        self.variables
+            .get(name)
+            .and_then(|(value, place)| place.or_else(|| value.span()))
+    }
+
+    pub(crate) fn iter(&self) -> impl Iterator<Item = (&str, &Text)> {
+        self.variables
+            .iter()
+            .map(|(name, (value, _))| (name.as_str(), value))
+    }
+}

@@ -1,0 +1,14 @@
+//! Source spans, and partly known text that remembers where each piece came from.
+
+mod environment;
+mod span;
+mod text;
+mod unknown;
+
+pub(crate) use environment::Environment;
+pub(crate) use span::{FileId, Span};
+pub(crate) use text::Text;
+pub(crate) use unknown::Unknown;
+
+/// A value that grows past this many bytes becomes [`Unknown::TooLarge`].
+pub(crate) const MAX_VALUE_BYTES: usize = 1 << 20;
