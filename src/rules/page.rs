@@ -40,8 +40,72 @@ pub(crate) struct Page {
     pub(crate) body: &'static str,
 }
 
-/// Each rule's id and page.
-const SOURCES: &[(&str, &str)] = &[];
+macro_rules! sources {
+    ($($id:literal,)*) => {
+        &[$(($id, include_str!(concat!("../../rules/", $id, ".md")))),*]
+    };
+}
+
+/// Each rule's id and page, family by family.
+const SOURCES: &[(&str, &str)] = sources![
+    "local-member-missing",
+    "peer-url-mismatch",
+    "duplicate-member",
+    "members-disagree",
+    "quorum-unreachable",
+    "replicas-without-clustering",
+    "state-existing-on-fresh-install",
+    "state-new-on-join",
+    "force-new-cluster",
+    "even-member-count",
+    "self-only-bootstrap-list",
+    "cluster-domain-mismatch",
+    "peer-name-unresolvable",
+    "headless-hides-unready-pods",
+    "ordered-ready-deadlock",
+    "advertised-url-unreachable",
+    "unstable-peer-address",
+    "listen-address-not-on-node",
+    "probes-conflict",
+    "probe-tls-mismatch",
+    "probe-target-not-listening",
+    "probe-unsupported",
+    "liveness-depends-on-quorum",
+    "unknown-flag",
+    "invalid-flag-value",
+    "invalid-url",
+    "listen-url-not-ip",
+    "flag-env-conflict",
+    "conflicting-flags",
+    "port-collision",
+    "unexpanded-variable",
+    "ignored-setting",
+    "deprecated-flag",
+    "tls-incomplete",
+    "file-not-mounted",
+    "tls-ineffective",
+    "certificate-name-mismatch",
+    "plaintext-traffic",
+    "data-not-persistent",
+    "data-dir-not-writable",
+    "storage-class-unusable",
+    "compaction-off",
+    "quota-exceeds-volume",
+    "anti-affinity-exceeds-nodes",
+    "pdb-breaks-quorum",
+    "prestop-removes-member",
+    "static-pod-duplicate",
+    "shell-in-distroless-image",
+    "bitnami-entrypoint-fails",
+    "image-withdrawn",
+    "known-bad-version",
+    "operator-obsolete",
+    "unsupported-version-change",
+    "peer-url-changed",
+    "data-dir-changed",
+    "unsafe-scale",
+    "simultaneous-restart",
+];
 
 pub(crate) fn ids() -> impl Iterator<Item = &'static str> {
     SOURCES.iter().map(|(id, _)| *id)
