@@ -1,12 +1,16 @@
 //! Says whether the etcd in Kubernetes manifests will start, form a cluster, stay up and keep its
 //! data.
 
+mod cli;
+mod config;
 mod engine;
 mod etcd;
 mod model;
+mod report;
 mod rules;
 mod value;
 
+pub use cli::run;
 pub use engine::{
     Finding, Input, InputError, Location, ObjectId, Report, Settings, Unchecked, Workload, check,
 };

@@ -1,5 +1,6 @@
 //! What a run found. Nothing here holds a secret, so any field may be printed.
 
+use std::collections::BTreeSet;
 use std::fmt;
 use std::ops::Range;
 
@@ -23,6 +24,9 @@ pub struct Report {
     pub notes: Vec<String>,
     /// How many findings an ignore silenced.
     pub ignored: usize,
+    /// The positions of the config file's ignores that matched a finding.
+    #[serde(skip)]
+    pub(crate) used_ignores: BTreeSet<usize>,
 }
 
 /// One fault.

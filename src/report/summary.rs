@@ -1,0 +1,52 @@
+use std::fmt::Display;
+
+use crate::engine::Report;
+use crate::rules::Severity;
+
+/// `1 error`, `2 errors`.
+pub(crate) fn count<N: Display + PartialEq + From<u8>>(number: N, noun: &str) -> String {
+    let plural = if number == N::from(1) { "" } else { "s" };
+    format!("{number} {noun}{plural}")
+}
+
+/// One sentence on what was checked, what was found and what was left out.
+pub(crate) fn summary(report: &Report) -> String {
+    let mut parts = Vec::new();
+    for severity in [Severity::Error, Severity::Warning] {
+        let found = report.findings.iter().filter(|f| f.severity == severity);
+        match found.count() {
+            0 => {}
+            found => parts.push(count(found, &severity.to_string())),
+        }
+    }
+    if parts.is_empty() && !report.workloads.is_empty() {
+        parts.push("no findings".to_owned());
+    }
+    if report.ignored > 0 {
+        parts.push(format!("{} ignored", report.ignored));
+    }
+    if !report.unchecked.is_empty() {
+        parts.push(format!("{} unchecked", report.unchecked.len()));
+    }
+    if !report.errors.is_empty() {
+        parts.push(format!(
+            "{} with the input",
+            count(report.errors.len(), "problem")
+        ));
+    }
+
+    let members = report.workloads.iter().map(|workload| workload.members);
+    let checked = match report.workloads.len() {
+        0 => "Checked 0 etcd workloads".to_owned(),
+        workloads => format!(
+            "Checked {} ({})",
+            count(workloads, "etcd workload"),
+            count(members.fold(0, u64::saturating_add), "member")
+        ),
+    };
+    if parts.is_empty() {
+        format!("{checked}: no etcd was found in the input.")
+    } else {
+        format!("{checked}: {}.", parts.join(", "))
+    }
+}

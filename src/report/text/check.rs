@@ -1,0 +1,124 @@
+//! The report of `check`.
+
+use std::collections::HashMap;
+use std::io::{self, Write};
+
+use clap::builder::styling::Style;
+
+use super::{ACCENT, BOLD, DIM, GOOD, Look, snippet, style_of};
+use crate::engine::{Finding, InputError, Report, Unchecked};
+use crate::report::{count, summary};
+
+/// How many names a list shows before it only counts.
+const MOST_NAMES: usize = 4;
+
+impl Look {
+    /// Everything but the inputs that could not be read: see [`Look::input_errors`].
+    pub(crate) fn report(self, out: &mut dyn Write, report: &Report) -> io::Result<()> {
+        for finding in &report.findings {
+            self.finding(out, finding)?;
+        }
+        self.unchecked(out, &report.unchecked)?;
+        self.conclusion(out, report)
+    }
+
+    /// The notes and the summary.
+    pub(crate) fn conclusion(self, out: &mut dyn Write, report: &Report) -> io::Result<()> {
+        for note in &report.notes {
+            self.note(out, note)?;
+        }
+        let worst = report.findings.iter().map(|f| f.severity).max();
+        let style = match worst {
+            Some(severity) => style_of(severity),
+            None if report.errors.is_empty() && !report.workloads.is_empty() => GOOD,
+            None => BOLD,
+        };
+        self.paragraph(out, ("", style), (&summary(report), style), 0)
+    }
+
+    pub(crate) fn input_errors(self, out: &mut dyn Write, errors: &[InputError]) -> io::Result<()> {
+        errors.iter().try_for_each(|error| {
+            let file = crate::report::visible(&error.file);
+            let line = error
+                .line
+                .map(|line| format!(":{line}"))
+                .unwrap_or_default();
+            self.failure(out, &format!("{file}{line}: {}", error.message))
+        })
+    }
+
+    fn finding(self, out: &mut dyn Write, finding: &Finding) -> io::Result<()> {
+        let lead = format!("{}[{}]:", finding.severity, finding.rule);
+        let lead = (lead.as_str(), style_of(finding.severity));
+        self.paragraph(out, lead, (&finding.message, BOLD), 2)?;
+        snippet::draw(out, finding, self)?;
+
+        let detail = |out: &mut dyn Write, lead: &str, text: &str| {
+            self.paragraph(out, (lead, DIM), (text, Style::new()), lead.len() + 1)
+        };
+        if finding.labels.is_empty() {
+            let place = &finding.location;
+            let place = format!("{}:{}:{}", place.file, place.line, place.column);
+            detail(out, "  at:", &place)?;
+        }
+        let object = match finding.members.as_slice() {
+            [] => finding.object.to_string(),
+            [only] if *only == finding.object.name => finding.object.to_string(),
+            members => format!("{} ({})", finding.object, some_of(members)),
+        };
+        detail(out, "  in:", &object)?;
+        let mut templates: Vec<&String> = finding.template.iter().collect();
+        for template in finding.labels.iter().flat_map(|label| &label.template) {
+            if !templates.contains(&template) {
+                templates.push(template);
+            }
+        }
+        for template in templates {
+            detail(out, "  template:", template)?;
+        }
+        self.remark(out, "  help:", &finding.help)?;
+        if let Some(fix) = &finding.fix {
+            let flags = if fix.safe { "" } else { " --unsafe-fixes" };
+            self.remark(out, "  fix:", &format!("{} (`--fix{flags}`)", fix.title))?;
+        }
+        writeln!(out)
+    }
+
+    /// One entry for each cause, however many workloads it concerns.
+    pub(crate) fn unchecked(self, out: &mut dyn Write, unchecked: &[Unchecked]) -> io::Result<()> {
+        let mut groups: Vec<(&Unchecked, Vec<String>)> = Vec::new();
+        let mut positions = HashMap::new();
+        for entry in unchecked {
+            let cause = (&entry.what, &entry.reason, &entry.help);
+            let position = *positions.entry(cause).or_insert(groups.len());
+            if position == groups.len() {
+                groups.push((entry, Vec::new()));
+            }
+            let place = format!("{} in {}", entry.object, entry.file);
+            groups[position].1.push(place);
+        }
+        for (entry, places) in groups {
+            let cause = format!("{}: {}", entry.what, entry.reason);
+            self.paragraph(out, ("unchecked:", ACCENT), (&cause, Style::new()), 2)?;
+            let places = match places.len() {
+                1 => some_of(&places),
+                many => format!("{}: {}", count(many, "object"), some_of(&places)),
+            };
+            self.paragraph(out, ("  for:", DIM), (&places, Style::new()), 7)?;
+            if !entry.help.is_empty() {
+                self.remark(out, "  help:", &entry.help)?;
+            }
+            writeln!(out)?;
+        }
+        Ok(())
+    }
+}
+
+fn some_of(names: &[String]) -> String {
+    match names.split_at_checked(MOST_NAMES - 1) {
+        Some((first, rest)) if rest.len() > 1 => {
+            format!("{} and {} more", first.join(", "), rest.len())
+        }
+        _ => names.join(", "),
+    }
+}
