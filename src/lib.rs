@@ -9,6 +9,8 @@ mod model;
 mod report;
 mod rules;
 mod value;
+#[cfg(feature = "webhook")]
+mod webhook;
 
 pub use cli::run;
 pub use engine::{

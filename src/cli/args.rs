@@ -69,6 +69,10 @@ pub(super) enum Command {
         #[arg(long, default_value = "text")]
         format: PlainFormat,
     },
+    /// Run the validating admission webhook
+    #[cfg(feature = "webhook")]
+    #[command(after_help = super::serve::EXAMPLES)]
+    Serve(super::serve::ServeArgs),
     /// Print a shell completion script
     Completions {
         /// The shell to complete for

@@ -11,6 +11,8 @@ mod places;
 mod plan;
 mod progress;
 mod releases;
+#[cfg(feature = "webhook")]
+mod serve;
 
 use std::panic;
 use std::process::ExitCode;
@@ -51,6 +53,8 @@ fn dispatch(command: Command, console: Console) -> Outcome {
         Command::Inspect(args) => inspect::run(&args, console),
         Command::Explain { rule } => manual::explain(&rule, console),
         Command::Rules { format } => manual::rules(format, console),
+        #[cfg(feature = "webhook")]
+        Command::Serve(args) => serve::run(args),
         Command::Completions { shell } => manual::completions(shell, console),
         Command::Man { out_dir } => manual::man(out_dir.as_deref(), console),
     }
