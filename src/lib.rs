@@ -8,6 +8,7 @@ mod etcd;
 mod model;
 mod report;
 mod rules;
+mod shell;
 mod value;
 #[cfg(feature = "webhook")]
 mod webhook;
