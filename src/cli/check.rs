@@ -51,7 +51,9 @@ pub(super) fn run(args: &CheckArgs, console: Console) -> Outcome {
         look.input_errors(out, &report.errors)?;
         match args.format {
             Format::Text | Format::Json if !fixes.diff => Ok(()),
-            _ => look.conclusion(out, &report),
+            Format::Concise | Format::Github => look.conclusion(out, &report),
+            // Standard output goes to a file, so the log would not say why the job failed.
+            _ => report::concise(out, &report).and_then(|()| look.conclusion(out, &report)),
         }
     });
     status(&report, &args.policy, console)

@@ -2,6 +2,7 @@
 
 mod args;
 mod check;
+mod checkout;
 mod console;
 mod fix;
 mod inputs;

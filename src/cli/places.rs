@@ -4,15 +4,16 @@ use std::collections::HashMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use super::checkout::absolute;
 use super::inputs::{display_name, entry_file};
-use crate::engine::{Finding, Location, Report, normalize, relative_to};
+use crate::engine::{Finding, Location, Report, relative_to};
 use crate::report::Places;
 
 /// `rendered` gives the chart or overlay behind each rendered input.
 pub(super) fn of(report: &Report, rendered: &HashMap<String, PathBuf>) -> Places {
-    let here = std::env::current_dir().unwrap_or_default();
+    let here = absolute(Path::new(""));
     let name = |path: &Path| {
-        let inside = relative_to(&normalize(&here.join(path)), &here);
+        let inside = relative_to(&absolute(path), &here);
         display_name(if inside.starts_with("..") {
             path
         } else {
@@ -45,7 +46,7 @@ pub(super) fn of(report: &Report, rendered: &HashMap<String, PathBuf>) -> Places
 /// the finding's line, or else at its first.
 fn in_template(finding: &Finding, chart: &Path) -> Option<(PathBuf, usize, usize)> {
     let (_chart_name, inside) = finding.template.as_deref()?.split_once('/')?;
-    let is_inside = normalize(Path::new(inside)).is_relative() && !inside.contains("..");
+    let is_inside = Path::new(inside).is_relative() && !inside.contains("..");
     let path = Some(chart.join(inside)).filter(|path| is_inside && path.is_file())?;
     let template = fs::read_to_string(&path).ok()?;
     let output = finding

@@ -4,11 +4,12 @@ use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
 
 use super::args::InputArgs;
-use super::inputs::{self, Found, Renderer, STDIN, Scan, display_name};
+use super::checkout::{Twins, absolute};
+use super::inputs::{self, Found, Renderer, STDIN, Scan, display_name, real};
 use super::progress::Progress;
 use super::releases::{Change, Releases};
 use crate::config::{Config, Release};
-use crate::engine::{Input, InputError, Paths, Role, Settings};
+use crate::engine::{Input, InputError, Role, Settings};
 use crate::report::{count, shell_word};
 
 /// Inputs that are judged together.
@@ -65,14 +66,25 @@ impl Plan {
         if has_stdin(&paths) && has_stdin(&args.facts.previous) {
             return Err("stdin cannot be both the input and `--previous`".into());
         }
-        let releases = Releases::new(args, config)?;
+        let checkout = |old: &PathBuf| Twins::checkout(old, config);
+        let checkouts: Vec<Twins> = args.facts.previous.iter().filter_map(checkout).collect();
+        let previous = args.facts.previous.iter().flat_map(|old| {
+            checkout(old).map_or_else(|| vec![old.clone()], |twins| twins.counterparts(&paths))
+        });
+        let previous: Vec<PathBuf> = previous.collect();
+        let copies = checkouts
+            .iter()
+            .filter_map(|twins| twins.old_path(&config.directory));
+        let copies: Vec<PathBuf> = copies.map(|copy| absolute(&copy)).collect();
+        let releases = Releases::new(args, config, &checkouts)?;
         let mut planner = Planner {
             args,
             config,
+            copies: &copies,
             progress,
             plan: Self::default(),
         };
-        planner.plan(&paths, &releases)?;
+        planner.plan(&paths, &previous, &releases)?;
         let inputs: usize = planner.plan.jobs.iter().map(|job| job.inputs.len()).sum();
         progress.step(&format!("Checking {}", count(inputs, "input")));
         Ok(planner.plan)
@@ -82,27 +94,36 @@ impl Plan {
 struct Planner<'a> {
     args: &'a InputArgs,
     config: &'a Config,
+    /// Where the config file's directory is in each older checkout.
+    copies: &'a [PathBuf],
     progress: &'a Progress,
     plan: Plan,
 }
 
 impl Planner<'_> {
-    fn plan(&mut self, paths: &[PathBuf], releases: &Releases<'_>) -> Result<(), String> {
+    fn plan(
+        &mut self,
+        paths: &[PathBuf],
+        previous: &[PathBuf],
+        releases: &Releases<'_>,
+    ) -> Result<(), String> {
         let render = !self.args.render.no_render;
         let found = Scan {
             exclude: &self.config.exclude,
             configured: releases.configured(),
+            previous: &Vec::from_iter(self.args.facts.previous.iter().map(|path| real(path))),
             render,
             with_siblings: self.args.with_siblings,
         }
         .run(paths);
         let before = Scan {
-            exclude: &Paths::default(),
+            exclude: &self.config.exclude.moved_to(self.copies),
             configured: &[],
+            previous: &[],
             render,
             with_siblings: false,
         }
-        .run(&self.args.facts.previous);
+        .run(previous);
         let selection = releases.select(&found.to_render, &before)?;
         self.record(&found);
         self.plan
@@ -163,11 +184,20 @@ impl Planner<'_> {
                 ..Settings::default()
             };
             job.previous.extend(self.render(old, &settings, false));
+        } else if !change.is_upgrade && !self.args.facts.previous.is_empty() {
+            let name = rendered_name(&change.new);
+            let note = format!("{name} is not in `--previous`, so it was rendered as an install");
+            self.plan.notes.push(note);
         }
     }
 
     fn settings_for(&self, release: &Release) -> Settings {
         let mut settings = self.config.settings.clone();
+        let overrides = &self.config.settings.overrides;
+        let moved = overrides
+            .iter()
+            .map(|(paths, facts)| (paths.moved_to(self.copies), facts.clone()));
+        settings.overrides.extend(moved);
         settings.prefer(&release.facts);
         settings.prefer(&self.args.facts.layer());
         settings

@@ -3,9 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use super::args::{InputArgs, RenderArgs};
-use super::inputs::{Found, Renderer, or_here};
+use super::checkout::Twins;
+use super::inputs::{Found, Renderer, real};
 use crate::config::{Config, Release};
-use crate::engine::{normalize, relative_to};
 
 /// A release to check.
 pub(super) struct Change {
@@ -30,18 +30,24 @@ pub(super) struct Selection {
 pub(super) struct Releases<'a> {
     flags: &'a RenderArgs,
     previous: &'a [PathBuf],
+    checkouts: &'a [Twins],
     config: &'a Config,
     configured: Vec<PathBuf>,
 }
 
 impl<'a> Releases<'a> {
-    pub(super) fn new(args: &'a InputArgs, config: &'a Config) -> Result<Self, String> {
+    pub(super) fn new(
+        args: &'a InputArgs,
+        config: &'a Config,
+        checkouts: &'a [Twins],
+    ) -> Result<Self, String> {
         if args.render.charts && config.releases.is_empty() {
             return Err("`--charts` needs a config file that lists `charts`".into());
         }
         Ok(Self {
             flags: &args.render,
             previous: &args.facts.previous,
+            checkouts,
             config,
             configured: config.releases.iter().map(|r| real(&r.path)).collect(),
         })
@@ -139,51 +145,45 @@ impl<'a> Releases<'a> {
 
     /// Looks for the release at the same path in an older checkout, then in a chart named by itself.
     fn change(&self, new: Release, named_before: &[PathBuf]) -> Change {
-        let renderer = Renderer::of(&new.path);
-        let checkouts = self
-            .previous
-            .iter()
-            .map(|root| (&self.config.directory, root));
-        let charts = named_before.iter().map(|chart| (&new.path, chart));
-        let old = (checkouts.chain(charts))
-            .filter_map(|(from, to)| moved(&new, from, to))
-            .find(|old| Renderer::of(&old.path) == renderer)
-            .map(|old| self.with_previous_values(old));
-        // What the older checkout lacks is being installed for the first time.
-        let old = old.filter(|old| {
-            old.values
-                .iter()
-                .all(|file| file.exists() || self.flags.previous_values.contains(file))
+        let in_checkouts = self.checkouts.iter().filter_map(|checkout| {
+            // A value set that the checkout lacks is being installed for the first time.
+            let old = moved(&new, checkout, |_| true)?;
+            let is_complete = old.values.iter().all(|file| file.exists());
+            (is_complete || !self.flags.previous_values.is_empty()).then_some(old)
         });
-        let is_upgrade = old.is_some() || !self.previous.iter().all(|path| is_checkout(path));
+        let in_charts = named_before.iter().filter_map(|chart| {
+            let (new_chart, old) = (new.path.clone(), chart.clone());
+            moved(
+                &new,
+                &Twins {
+                    new: new_chart,
+                    old,
+                },
+                Path::exists,
+            )
+        });
+        let old = (in_checkouts.chain(in_charts))
+            .find(|old| Renderer::of(&old.path) == Renderer::of(&new.path))
+            .map(|old| self.with_previous_values(old));
         Change {
+            is_upgrade: old.is_some() || self.previous.len() > self.checkouts.len(),
             new,
             old,
-            is_upgrade,
         }
     }
 }
 
-/// The release with its files under `from` looked for under `to`. Values from elsewhere stay.
-fn moved(release: &Release, from: &Path, to: &Path) -> Option<Release> {
-    let from = absolute(from)?;
-    let carry = |path: &Path| -> Option<PathBuf> {
-        let inside = relative_to(&absolute(path)?, &from);
-        (!inside.starts_with("..")).then(|| to.components().chain(inside.components()).collect())
-    };
-    let values = release.values.iter().map(|file| match carry(file) {
-        Some(old) if is_checkout(to) || old.exists() => old,
-        _ => file.clone(),
+/// The release with its files in the old directory. Values from elsewhere stay where they are.
+fn moved(release: &Release, twins: &Twins, takes: fn(&Path) -> bool) -> Option<Release> {
+    let values = release.values.iter().map(|file| {
+        let old = twins.old_path(file).filter(|old| takes(old));
+        old.unwrap_or_else(|| file.clone())
     });
     Some(Release {
-        path: carry(&release.path)?,
+        path: twins.old_path(&release.path)?,
         values: values.collect(),
         ..release.clone()
     })
-}
-
-fn is_checkout(path: &Path) -> bool {
-    path.join(".git").exists() || Config::file_in(path).is_some()
 }
 
 fn at(path: &Path) -> Release {
@@ -191,14 +191,4 @@ fn at(path: &Path) -> Release {
         path: path.to_owned(),
         ..Release::default()
     }
-}
-
-fn absolute(path: &Path) -> Option<PathBuf> {
-    Some(normalize(&std::path::absolute(or_here(path)).ok()?))
-}
-
-fn real(path: &Path) -> PathBuf {
-    or_here(path)
-        .canonicalize()
-        .unwrap_or_else(|_| path.to_owned())
 }

@@ -48,7 +48,8 @@ impl Config {
         candidates.find(|path| path.symlink_metadata().is_ok())
     }
 
-    /// Reads a config file. The error names the file and, where it can, the line.
+    /// Reads a config file. The error names the file and, where it can, the line. The webhook needs
+    /// only the `settings`.
     pub(crate) fn load(path: &Path) -> Result<Self, String> {
         let name = path.display().to_string();
         let unreadable = |error| format!("cannot read the config file {name}: {error}");

@@ -18,7 +18,9 @@ pub(crate) struct Roots {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Paths {
     globs: GlobSet,
-    roots: Roots,
+    /// Each directory that the patterns start from.
+    bases: Vec<PathBuf>,
+    working_directory: PathBuf,
     everything: bool,
 }
 
@@ -34,7 +36,8 @@ impl Paths {
         }
         Ok(Self {
             globs: globs.build().map_err(|error| error.to_string())?,
-            roots: roots.clone(),
+            bases: vec![roots.patterns.clone()],
+            working_directory: roots.names.clone(),
             everything: false,
         })
     }
@@ -46,13 +49,22 @@ impl Paths {
         }
     }
 
+    /// The same patterns, starting from other directories.
+    pub(crate) fn moved_to(&self, bases: &[PathBuf]) -> Self {
+        Self {
+            bases: bases.to_vec(),
+            ..self.clone()
+        }
+    }
+
     /// Whether the input of this name is selected.
     pub(crate) fn contains(&self, name: impl AsRef<Path>) -> bool {
         if self.globs.is_empty() {
             return self.everything;
         }
-        let path = normalize(&self.roots.names.join(name));
-        self.matches(&relative_to(&path, &self.roots.patterns))
+        let path = normalize(&self.working_directory.join(name));
+        let mut relative = self.bases.iter().map(|base| relative_to(&path, base));
+        relative.any(|path| self.matches(&path))
     }
 
     /// Whether a path that is not on disk, such as a Helm template's, is selected.

@@ -10,7 +10,7 @@ pub(super) fn is_active(c: char) -> bool {
 }
 
 /// One character for one, so that columns still agree.
-pub(super) fn visible_char(c: char) -> char {
+fn visible_char(c: char) -> char {
     const CONTROL_PICTURES: u32 = 0x2400;
     match c {
         '\t' | '\u{feff}' => ' ',
@@ -20,9 +20,11 @@ pub(super) fn visible_char(c: char) -> char {
     }
 }
 
-/// The text on one line, with nothing in it that a terminal would obey.
+/// The text on one line, with nothing in it that a terminal or a CI runner would obey.
 pub(crate) fn visible(text: &str) -> Cow<'_, str> {
-    if text.contains(is_active) {
+    // GitHub's runner takes `##[` for the start of a command, anywhere in a line of the log.
+    if text.contains(is_active) || text.contains("##[") {
+        let text = text.replace("##[", "##\u{ff3b}");
         text.chars().map(visible_char).collect()
     } else {
         text.into()

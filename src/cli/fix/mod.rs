@@ -2,16 +2,17 @@
 
 mod diff;
 mod encoding;
+mod rewrites;
 mod write;
 
 use std::collections::{BTreeMap, HashMap};
 use std::path::PathBuf;
 
 use super::plan::Job;
-use crate::engine::{self, Edit, Fix, Input, InputError, ObjectId, Policy, Report, Settings};
-use crate::report::count;
+use crate::engine::{self, Edit, Fix, Input, ObjectId, Policy, Settings};
 use crate::rules::Severity;
-use encoding::Decoded;
+use encoding::edited;
+use rewrites::{Rewrite, Rewrites};
 
 /// A fix may uncover another, but not without end.
 const MOST_ROUNDS: usize = 32;
@@ -208,81 +209,4 @@ impl<'a> Fixer<'a> {
 /// Two insertions at one place count too, since their order would be a guess.
 fn overlap(a: &Edit, b: &Edit) -> bool {
     a.bytes.start == b.bytes.start || (a.bytes.start < b.bytes.end && b.bytes.start < a.bytes.end)
-}
-
-fn edited(bytes: &[u8], mut edits: Vec<&Edit>) -> Option<Vec<u8>> {
-    let original = Decoded::new(bytes)?;
-    edits.sort_by_key(|edit| (edit.bytes.start, edit.bytes.end));
-    edits.dedup();
-    let mut text = String::with_capacity(original.text.len());
-    let mut copied = 0;
-    for edit in edits {
-        text.push_str(original.text.get(copied..edit.bytes.start)?);
-        text.push_str(&edit.replacement);
-        copied = edit.bytes.end;
-    }
-    text.push_str(original.text.get(copied..)?);
-    Some(original.encode(&text))
-}
-
-/// What fixing came to.
-pub(super) struct Rewrites {
-    files: Vec<Rewrite>,
-    /// The titles of the fixes that were left out.
-    refused: Vec<String>,
-}
-
-struct Rewrite {
-    /// Its position among the job's inputs.
-    index: usize,
-    path: PathBuf,
-    titles: Vec<String>,
-    before: Vec<u8>,
-    after: Input,
-}
-
-impl Rewrites {
-    /// Saves the files, and hands `job` those that were saved.
-    pub(super) fn write(self, job: &mut Job, report: &mut Report) {
-        self.note_refusals(report);
-        for file in self.files {
-            let name = file.after.name.clone();
-            match write::replace(&file.path, &file.before, &file.after.bytes) {
-                Ok(()) => {
-                    report.notes.extend(
-                        file.titles
-                            .iter()
-                            .map(|title| format!("fixed {name}: {title}")),
-                    );
-                    job.inputs[file.index] = file.after;
-                }
-                Err(error) => report.errors.push(InputError {
-                    file: name,
-                    line: None,
-                    message: format!("cannot be rewritten, and is unchanged: {error}"),
-                }),
-            }
-        }
-    }
-
-    pub(super) fn diff(&self, report: &mut Report) -> String {
-        self.note_refusals(report);
-        report.notes.push(format!(
-            "`--fix` would change {}",
-            count(self.files.len(), "file")
-        ));
-        let diffs = self.files.iter().filter_map(|file| {
-            let (before, after) = (
-                Decoded::new(&file.before)?,
-                Decoded::new(&file.after.bytes)?,
-            );
-            Some(diff::unified(&file.after.name, &before.text, &after.text))
-        });
-        diffs.collect()
-    }
-
-    fn note_refusals(&self, report: &mut Report) {
-        let note = |title| format!("not applied, since the result would not lint as well: {title}");
-        report.notes.extend(self.refused.iter().map(note));
-    }
 }

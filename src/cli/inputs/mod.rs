@@ -9,7 +9,7 @@ pub(super) use read::{read_files, read_stdin, stdin_is_piped};
 pub(super) use render::{Renderer, entry_file, render};
 pub(super) use scan::{Found, Scan, Source};
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use crate::engine::InputError;
 
@@ -32,6 +32,12 @@ pub(super) fn or_here(path: &Path) -> &Path {
     } else {
         path
     }
+}
+
+/// The path without links, or as it is if it does not exist.
+pub(super) fn real(path: &Path) -> PathBuf {
+    let real = or_here(path).canonicalize();
+    real.unwrap_or_else(|_| path.to_owned())
 }
 
 fn directory_of(file: &Path) -> &Path {

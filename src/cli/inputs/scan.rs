@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use walkdir::{DirEntry, WalkDir};
 
-use super::{Renderer, STDIN, directory_of, display_name, kustomization, unreadable};
+use super::{Renderer, STDIN, directory_of, display_name, kustomization, real, unreadable};
 use crate::engine::{InputError, Paths, Role};
 
 const EXTENSIONS: [&str; 3] = [".yaml", ".yml", ".json"];
@@ -38,6 +38,8 @@ pub(crate) struct Scan<'a> {
     pub(crate) exclude: &'a Paths,
     /// The real paths of the config file's charts and overlays.
     pub(crate) configured: &'a [PathBuf],
+    /// The real paths of what runs now, which may lie in a directory that is scanned.
+    pub(crate) previous: &'a [PathBuf],
     pub(crate) render: bool,
     pub(crate) with_siblings: bool,
 }
@@ -123,7 +125,8 @@ impl Walk<'_> {
             return false;
         }
         let real = self.real_directory(path);
-        if !self.visited.insert(real.clone()) {
+        let is_previous = entry.depth() > 0 && self.scan.previous.contains(&real);
+        if is_previous || !self.visited.insert(real.clone()) {
             return false;
         }
         let Some(renderer) = Renderer::of(path) else {
@@ -144,6 +147,7 @@ impl Walk<'_> {
         // Opening a FIFO would wait for ever.
         if let Some(role) = role.filter(|_| entry.file_type().is_file())
             && !self.scan.exclude.contains(entry.path())
+            && (self.scan.previous.is_empty() || !self.scan.previous.contains(&real(entry.path())))
         {
             self.add(entry.path(), entry.path_is_symlink(), role, is_sibling);
         }
@@ -189,8 +193,7 @@ impl Walk<'_> {
         if let Some(real) = self.real_directories.get(directory) {
             return real.clone();
         }
-        let real = directory.canonicalize();
-        let real = real.unwrap_or_else(|_| directory.to_owned());
+        let real = real(directory);
         self.real_directories
             .insert(directory.to_owned(), real.clone());
         real
@@ -205,7 +208,9 @@ impl Walk<'_> {
         for ((directory, real), mut source) in self.files {
             if source.role == Role::File && patches.contains(&real) {
                 source.role = Role::Patch;
-            } else if source.role == Role::File && with_manifests.contains(&directory) {
+            } else if source.role == Role::File
+                && (self.scan.with_siblings || with_manifests.contains(&directory))
+            {
                 // `check dir/*` names the backups too, and means the same as `check dir`.
                 source.role = role_by_name(&source.path).unwrap_or(Role::File);
             }

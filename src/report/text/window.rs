@@ -6,7 +6,7 @@ use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
 use super::wrap;
 use crate::engine::{Label, Location};
-use crate::report::escape::{visible, visible_char};
+use crate::report::visible;
 
 const ELLIPSIS: char = '…';
 /// The `╰── ` before a label's text.
@@ -28,7 +28,7 @@ pub(super) struct Window {
 
 impl Window {
     pub(super) fn new(label: &Label, width: usize) -> Self {
-        let line: Vec<char> = label.excerpt.trim_end().chars().map(visible_char).collect();
+        let line: Vec<char> = visible(label.excerpt.trim_end()).chars().collect();
         let index = |column: usize| column.saturating_sub(label.excerpt_column).min(line.len());
         let start = index(label.location.column);
         let end = index(label.end_column).max(start + 1).min(line.len());
@@ -38,19 +38,22 @@ impl Window {
 
         let remark = visible(&label.text);
         let label_room = POINTER + remark.width().min(LABEL_ROOM);
-        let mark_room = width - columns(before).min(LEAD_IN) - columns(after).min(1);
-        let shown = shorten(marked, mark_room);
-        let spare = width.saturating_sub(shown.width());
-        let before_room = (spare
-            - columns(after)
-                .min(spare / 3)
-                .max(columns(after).min(spare).min(1)))
-        .min(width.saturating_sub(shown.width() / 2 + label_room));
-
-        let mut text = match tail(before, before_room) {
-            _ if before.is_empty() && is_whole => String::new(),
-            all if all.len() == before.len() && is_whole => all.iter().collect(),
-            _ => once_then(tail(before, before_room.saturating_sub(1))),
+        let ellipsis_after = columns(after).min(1);
+        let shown = shorten(
+            marked,
+            width - columns(before).min(LEAD_IN).max(usize::from(!is_whole)) - ellipsis_after,
+        );
+        // Most of what is left goes to the text before the mark, which names the setting.
+        let spare = width.saturating_sub(shown.width() + ellipsis_after);
+        let before_room = (spare - columns(after).saturating_sub(1).min(spare / 3))
+            .min(width.saturating_sub(shown.width() / 2 + label_room));
+        let mut text: String = if is_whole && columns(before) <= before_room.max(1) {
+            before.iter().collect()
+        } else {
+            [&ELLIPSIS]
+                .into_iter()
+                .chain(tail(before, before_room.saturating_sub(1)))
+                .collect()
         };
         let hinge = text.width() + shown.width() / 2;
         let mark = text.len()..text.len() + shown.len();
@@ -74,10 +77,6 @@ impl Window {
             label: wrap::lines(&remark, room, room).join("\n"),
         }
     }
-}
-
-fn once_then(rest: &[char]) -> String {
-    std::iter::once(&ELLIPSIS).chain(rest).collect()
 }
 
 /// Takes the middle out of text that is wider than `room`.
@@ -109,4 +108,58 @@ fn fitting<'a>(text: impl Iterator<Item = &'a char>, room: usize) -> usize {
         used <= room
     })
     .count()
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    fn label(before: &str, marked: &str, after: &str, text: &str) -> Label {
+        let column = before.chars().count() + 1;
+        Label {
+            text: text.to_owned(),
+            location: Location {
+                file: "a.yaml".into(),
+                line: 1,
+                column,
+            },
+            end_column: column + marked.chars().count(),
+            excerpt: [before, marked, after].concat(),
+            excerpt_column: 1,
+            template: None,
+        }
+    }
+
+    #[test]
+    fn a_short_line_loses_only_its_indentation() {
+        let window = Window::new(&label("    a: ", "b", " # c", "here"), 40);
+        assert_eq!((window.text.as_str(), window.mark), ("a: b # c", 3..4));
+    }
+
+    #[test]
+    fn a_wide_mark_loses_its_middle() {
+        let marked = format!("start{}end", "x".repeat(900));
+        let window = Window::new(&label("- --list=", &marked, "", "here"), 30);
+        assert_eq!(window.text, "- --list=startxxxxxxx…xxxxxend");
+    }
+
+    proptest! {
+        #[test]
+        fn any_line_fits_and_shows_its_mark(
+            before in "[ a界\t\u{1b}\u{301}]{0,200}",
+            marked in "[b界]{0,200}",
+            after in "[ c界]{0,200}",
+            text in "(word ){0,20}",
+            width in 25..200usize,
+        ) {
+            let window = Window::new(&label(&before, &marked, &after, &text), width);
+            prop_assert!(window.text.width() <= width, "{}", window.text);
+            let shown = &window.text[window.mark];
+            if (1..width - LEAD_IN).contains(&marked.width()) {
+                prop_assert_eq!(shown, marked);
+            }
+        }
+    }
 }
