@@ -4,6 +4,7 @@
 //! whatever differs between them becomes unknown.
 
 mod builtins;
+mod character_set;
 mod expand;
 mod filters;
 mod limits;

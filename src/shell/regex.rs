@@ -4,9 +4,10 @@ use std::cell::OnceCell;
 use std::fmt::Write;
 use std::ops::Range;
 
+use super::character_set::{Set, class};
 use super::limits::{Budget, Outcome};
 use super::partial::is_unknown;
-use super::pattern::{Extent, Found, Pattern, Set, Token, class};
+use super::pattern::{Extent, Found, Pattern, Token};
 
 /// What compiling one expression is charged, in bytes.
 const COMPILE_COST: usize = 1 << 17;

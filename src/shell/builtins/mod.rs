@@ -89,11 +89,15 @@ impl Machine<'_> {
             return Ok(Some(Status::OK));
         };
         Ok(Some(match name.raw() {
-            ":" | "trap" | "umask" | "shopt" | "alias" | "unalias" | "hash" | "disown" => {
-                Status::OK
-            }
+            ":" | "trap" | "umask" | "alias" | "unalias" | "hash" | "disown" => Status::OK,
             "ulimit" | "jobs" | "type" | "command" | "times" => {
                 self.print(&runtime()).map(|()| Status::Unknown)?
+            }
+            "shopt" => {
+                if arguments.iter().any(|option| option.raw() == "nullglob") {
+                    self.state.options.null_glob = arguments[0].raw() == "-s";
+                }
+                Status::OK
             }
             "set" => self.set_builtin(argv)?,
             "shift" => self.shift(arguments),

@@ -4,7 +4,7 @@ use super::{Pieces, Quoting};
 use crate::shell::File;
 use crate::shell::limits::Outcome;
 use crate::shell::machine::Machine;
-use crate::shell::partial::{Words, blur, is_empty, undecided};
+use crate::shell::partial::{Words, blur, undecided};
 use crate::value::Text;
 
 /// The characters of `IFS`.
@@ -102,27 +102,26 @@ impl Machine<'_> {
 
     fn end_field(&mut self, field: &mut Field, out: &mut Words) -> Outcome {
         let Field {
-            mut text,
+            text,
             started,
             wildcard,
         } = std::mem::take(field);
-        if wildcard
-            && !self.state.options.no_glob
-            && let Some(matches) = self.matching_paths(&text)
-        {
-            (text, out.vague) = (matches, true);
+        // Nobody has files named like options or URLs.
+        let is_path = !text.raw().starts_with('-') && !text.raw().contains(['=', ':']);
+        if !wildcard || !is_path || self.state.options.no_glob {
+            out.items.extend(started.then_some(text));
+        } else if let Some(matches) = self.matching_paths(&text) {
+            out.items.push(matches);
+            out.vague = true;
+        } else if !self.state.options.null_glob {
+            out.items.push(text);
         }
-        out.items.extend(started.then_some(text));
         self.budget.bytes(64)
     }
 
-    /// What a wildcard stands for, unless it can match nothing and so stays as it is.
+    /// What a wildcard stands for, unless it can match nothing.
     fn matching_paths(&mut self, pattern: &Text) -> Option<Text> {
         let raw = pattern.raw();
-        // Nobody has files named like options or URLs.
-        if raw.starts_with('-') || raw.contains(['=', ':']) || is_empty(pattern).is_none() {
-            return None;
-        }
         let end = raw[..raw.find(['*', '?'])?]
             .rfind('/')
             .map_or(0, |slash| slash + 1);

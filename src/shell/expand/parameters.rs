@@ -70,6 +70,7 @@ impl Machine<'_> {
         if let Operation::Default { sign, colon, word } = &parameter.operation {
             match (value.is_missing(*colon), sign) {
                 (Some(true), '?') => return Err(Stop::ShellError),
+                (None, '?') => self.state.may_have_failed = true,
                 (Some(true), '-') | (Some(false), '+') => {
                     value = Value::Unset;
                     self.expand(word, quoting, out)?;

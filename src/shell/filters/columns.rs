@@ -3,9 +3,9 @@
 use std::ops::RangeInclusive;
 
 use super::{Arguments, Attempt, Escapes, Fault, supported, unescape};
+use crate::shell::character_set::class;
 use crate::shell::machine::Machine;
 use crate::shell::partial::{blur, is_unknown, may_hide, undecided};
-use crate::shell::pattern::class;
 use crate::value::Text;
 
 /// Positions counted from 1, as in `1,3-5,7-`.

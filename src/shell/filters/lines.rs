@@ -113,6 +113,13 @@ impl Machine<'_> {
     }
 
     pub(super) fn xargs(&mut self, arguments: &[Text]) -> Attempt {
+        let (placeholder, arguments) = match arguments {
+            [option, value, rest @ ..] if option.raw() == "-I" => (Some(value.raw()), rest),
+            [option, rest @ ..] if option.raw().starts_with("-I") => {
+                (Some(&option.raw()[2..]), rest)
+            }
+            _ => (None, arguments),
+        };
         supported(
             arguments
                 .first()
@@ -125,6 +132,24 @@ impl Machine<'_> {
             &input,
         )?;
         let mut words = arguments.get(1..).unwrap_or_default().to_vec();
+        if let Some(placeholder) = placeholder {
+            let template = Text::join(&words, " ");
+            for line in input
+                .raw()
+                .lines()
+                .map(str::trim_start)
+                .filter(|line| !line.is_empty())
+            {
+                self.budget
+                    .bytes((1 + template.len()) * (64 + line.len()))?;
+                let pieces = template
+                    .raw()
+                    .split(placeholder)
+                    .flat_map(|piece| [input.part(line), template.part(piece)]);
+                self.echo(&[Text::join(&pieces.skip(1).collect::<Vec<_>>(), "")])?;
+            }
+            return Ok(Status::OK);
+        }
         words.extend(
             input
                 .raw()

@@ -9,6 +9,7 @@ mod names;
 mod numbers;
 mod printing;
 mod sed;
+mod sed_script;
 
 use super::limits::{Outcome, Stop};
 use super::machine::{Machine, Status};

@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use super::state::State;
 use super::{Jump, Machine, Status, Variable};
 use crate::shell::limits::{Outcome, give_up};
 use crate::shell::partial::Words;
@@ -9,7 +10,15 @@ use crate::shell::syntax::{self, Assignment, Node, Part, Redirect, Word};
 use crate::value::{Text, Unknown};
 
 /// Roughly the memory that the tree takes for each byte of a script.
-const PARSE_COST: usize = 24;
+const PARSE_COST: usize = 64;
+
+/// A function that has been called and has not returned.
+pub(super) struct Call {
+    body: Rc<Node>,
+    sleeps: usize,
+    first_command: usize,
+    entry: Box<State>,
+}
 
 impl Machine<'_> {
     pub(super) fn simple(
@@ -28,13 +37,13 @@ impl Machine<'_> {
             return self.redirected(redirects, |_| Ok(()));
         }
         if matches!(&argv.items[..], [only] if only.raw() == "exec") {
-            self.state.status = Status::OK;
-            return self.redirect(redirects).map(drop);
+            self.state.status = self.redirect(redirects)?.into();
+            return Ok(());
         }
         if matches!(words.first().and_then(|word| word.first()), Some(Part::Bare(text)) if text.is_opaque())
         {
             // A piece of the script itself is unknown, and may be any code.
-            self.forget_variables();
+            self.run_unseen_code();
         }
         self.redirected(redirects, |machine| {
             machine.with_assignments(assignments, argv)
@@ -63,7 +72,16 @@ impl Machine<'_> {
         Ok(())
     }
 
-    fn call(&mut self, body: &Node, argv: &Words) -> Outcome {
+    fn call(&mut self, body: &Rc<Node>, argv: &Words) -> Outcome {
+        if self.retries_itself(body) {
+            return Ok(());
+        }
+        self.calls.push(Call {
+            body: Rc::clone(body),
+            sleeps: self.sleeps,
+            first_command: self.trace.commands.len(),
+            entry: self.state.clone(),
+        });
         let arguments = std::mem::replace(
             &mut self.state.arguments,
             Rc::new(Variable::list(argv.from(1))),
@@ -75,11 +93,26 @@ impl Machine<'_> {
         self.until_return(|machine| machine.node(body))?;
         self.ascend();
         self.context.in_function = in_function;
+        self.calls.pop();
         (self.context.loops, self.state.arguments) = (loops, arguments);
         for (name, variable) in std::mem::replace(&mut self.state.hidden, hidden).iter() {
             self.state.restore(name, Option::clone(variable));
         }
         Ok(())
+    }
+
+    /// A function that sleeps and then calls itself is a waiting loop. The call is not followed:
+    /// what has changed since the outer call becomes unknown.
+    fn retries_itself(&mut self, body: &Rc<Node>) -> bool {
+        let is_outer = |call: &&Call| Rc::ptr_eq(&call.body, body) && call.sleeps < self.sleeps;
+        let Some(outer) = self.calls.iter().find(is_outer) else {
+            return false;
+        };
+        let (entry, first_command) = (outer.entry.clone(), outer.first_command);
+        self.join(&entry);
+        self.state.status = Status::Unknown;
+        self.mark_retried(first_command);
+        true
     }
 
     fn until_return(&mut self, evaluate: impl FnOnce(&mut Self) -> Outcome) -> Outcome {
@@ -123,8 +156,7 @@ impl Machine<'_> {
                 .chars()
                 .all(|c| c.is_whitespace() || Unknown::from_char(c).is_some())
         {
-            self.forget_variables();
-            self.state.status = Status::Unknown;
+            self.run_unseen_code();
             return Ok(());
         }
         if listed
@@ -141,6 +173,17 @@ impl Machine<'_> {
         let (block, error) = syntax::parse(script, self.depth);
         self.block(&block)?;
         self.ascend();
-        error.filter(|_| self.state.reached).map_or(Ok(()), Err)
+        match error.filter(|_| self.state.reached) {
+            // The unknown pieces of an `eval` may hold the syntax that seems to be missing.
+            Some(_) if !listed && script.is_opaque() => self.run_unseen_code(),
+            Some(error) => return Err(error),
+            None => {}
+        }
+        Ok(())
+    }
+
+    fn run_unseen_code(&mut self) {
+        self.forget_variables();
+        (self.state.status, self.state.may_have_failed) = (Status::Unknown, true);
     }
 }

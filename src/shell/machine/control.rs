@@ -49,7 +49,8 @@ impl Machine<'_> {
                     (&mut other, &mut self.state)
                 };
                 (good.status, bad.status) = (Status::OK, Status::Failure);
-                good.last = good.last_if_ok.unwrap_or(good.last);
+                good.last = good.last_if_ok.take().unwrap_or(good.last);
+                bad.last_if_ok = None;
                 other
             }
         }
@@ -203,8 +204,9 @@ impl Machine<'_> {
                     matched = any_of(matched, self.matches(&subject, pattern)?);
                 }
             }
-            self.state.status = matched.into();
-            let unmatched = self.split(true);
+            let status = std::mem::replace(&mut self.state.status, matched.into());
+            let mut unmatched = self.split(true);
+            (self.state.status, unmatched.status) = (status, status);
             self.join(&falling.take());
             self.block(&arm.body)?;
             let finished = std::mem::replace(&mut self.state, unmatched);

@@ -239,6 +239,11 @@ impl Machine<'_> {
             .filter_map(|(path, entry)| match entry.as_ref() {
                 Entry::Content(content) => Some((path.clone(), content.clone())),
                 Entry::Directory { .. } | Entry::Unsure => Some((path.clone(), runtime())),
+                Entry::Exposed
+                    if matches!(self.host.file(path), File::Absent | File::EmptyDirectory) =>
+                {
+                    Some((path.clone(), runtime()))
+                }
                 Entry::Removed | Entry::Exposed => None,
             });
         contents.collect()

@@ -158,14 +158,18 @@ impl Machine<'_> {
         Ok(())
     }
 
+    pub(super) fn mark_retried(&mut self, first_command: usize) {
+        let commands = &mut self.trace.commands[first_command..];
+        self.budget.owe(commands.len());
+        commands
+            .iter_mut()
+            .for_each(|command| command.retried = true);
+    }
+
     fn leave_loop(&mut self, rounds: Rounds) {
         self.join(&rounds.left);
         if rounds.waits {
-            let commands = &mut self.trace.commands[rounds.first_command..];
-            self.budget.owe(commands.len());
-            commands
-                .iter_mut()
-                .for_each(|command| command.retried = true);
+            self.mark_retried(rounds.first_command);
         }
         self.context = Context {
             descriptors: self.context.descriptors.clone(),

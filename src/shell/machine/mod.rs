@@ -2,6 +2,7 @@
 
 mod calls;
 mod control;
+mod external;
 mod files;
 mod loops;
 mod process;
@@ -79,6 +80,7 @@ pub(super) struct Machine<'a> {
     jumps: Vec<(Jump, Box<State>)>,
     /// For each command's number, the last command that always runs before it.
     earlier: Vec<usize>,
+    calls: Vec<calls::Call>,
     depth: usize,
     streams_opened: usize,
     sleeps: usize,
@@ -113,6 +115,7 @@ impl<'a> Machine<'a> {
             substitution_status: Status::OK,
             jumps: Vec::new(),
             earlier: vec![0],
+            calls: Vec::new(),
             depth: 0,
             streams_opened: 0,
             sleeps: 0,
@@ -137,6 +140,8 @@ impl<'a> Machine<'a> {
                 // The paths that were not followed may pass any command by.
                 return self.trace;
             }
+            // A wait may never end.
+            _ if self.trace.commands.iter().any(|command| command.retried) => {}
             (_, Status::Code(code)) => self.trace.status = Some(code),
             _ => {}
         }

@@ -47,6 +47,7 @@ pub(in crate::shell) struct Options {
     pub(in crate::shell) exit_on_error: bool,
     pub(in crate::shell) unset_is_error: bool,
     pub(in crate::shell) no_glob: bool,
+    pub(in crate::shell) null_glob: bool,
     pub(in crate::shell) pipefail: bool,
 }
 
@@ -65,8 +66,8 @@ pub(in crate::shell) type Table<T> = Rc<BTreeMap<String, Rc<T>>>;
 pub(in crate::shell) struct State {
     pub(in crate::shell) reached: bool,
     pub(in crate::shell) status: Status,
-    /// `set -e` may have ended the shell before this point.
-    pub(super) may_have_failed: bool,
+    /// Something such as `set -e` may have ended the shell before this point.
+    pub(in crate::shell) may_have_failed: bool,
     pub(in crate::shell) options: Options,
     pub(in crate::shell) variables: Table<Variable>,
     /// Holds no variables, only the prefixes under which unseen ones may exist.
@@ -97,7 +98,6 @@ impl State {
             let mut absent = Variable::default();
             if self.unseen.may_hide(name) {
                 absent.forget(Unknown::Unseen.into());
-                absent.exported = true;
             }
             Rc::new(absent)
         })
@@ -187,6 +187,16 @@ impl State {
         join_text(&mut self.cwd, &other.cwd, budget);
         self.join_streams(other, budget);
         add_missing(&mut self.functions, &other.functions);
+        if !Rc::ptr_eq(&self.functions, &other.functions) {
+            // A function with two bodies counts as an external command.
+            let has_one_body = |name: &String, body: &mut Rc<Node>| {
+                other
+                    .functions
+                    .get(name)
+                    .is_none_or(|other| Rc::ptr_eq(body, other))
+            };
+            Rc::make_mut(&mut self.functions).retain(has_one_body);
+        }
         add_missing(&mut self.hidden, &other.hidden);
         if other.unseen.may_hide("") {
             self.unseen = Rc::clone(&other.unseen);
@@ -198,6 +208,7 @@ impl State {
         }
         self.options.exit_on_error &= other.options.exit_on_error;
         self.options.unset_is_error &= other.options.unset_is_error;
+        self.options.null_glob |= other.options.null_glob;
         self.options.export_all |= other.options.export_all;
         self.options.pipefail |= other.options.pipefail;
     }

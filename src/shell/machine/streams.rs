@@ -4,8 +4,8 @@ use std::rc::Rc;
 
 use super::{Machine, Status};
 use crate::shell::limits::Outcome;
-use crate::shell::partial::{line, runtime};
-use crate::shell::syntax::{Part, Redirect, Target};
+use crate::shell::partial::{is_empty, line, runtime};
+use crate::shell::syntax::{Redirect, Target};
 use crate::value::Text;
 
 #[derive(Clone)]
@@ -91,17 +91,24 @@ impl Machine<'_> {
             return evaluate(self);
         }
         let (saved, opened) = (Rc::clone(&self.context.descriptors), self.streams_opened);
-        let outcome = match self.redirect(redirects) {
-            Ok(true) => evaluate(self),
-            other => other.map(drop),
-        };
+        let outcome = self.redirect(redirects).and_then(|made| {
+            if made != Some(false) {
+                evaluate(self)?;
+            }
+            if made != Some(true) {
+                let status = made.map_or(self.state.status, |_| Status::Failure);
+                self.state.status = status.either(Status::Failure);
+            }
+            Ok(())
+        });
         self.state.streams.split_off(&(opened + 1));
         self.context.descriptors = saved;
         outcome
     }
 
     /// Applies redirections, and says whether they can be made.
-    pub(super) fn redirect(&mut self, redirects: &[Redirect]) -> Outcome<bool> {
+    pub(super) fn redirect(&mut self, redirects: &[Redirect]) -> Outcome<Option<bool>> {
+        let mut made = Some(true);
         for Redirect { descriptor, target } in redirects {
             let content = match target {
                 Target::HereString(word) => Some(line(self.text(word)?)),
@@ -110,34 +117,42 @@ impl Machine<'_> {
                 }
                 Target::Read(word) => {
                     let path = self.text(word)?;
-                    self.read_file(&path)?
+                    let content = self.read_file(&path)?;
+                    made = made.filter(|_| {
+                        content
+                            .as_ref()
+                            .is_none_or(|content| is_empty(content).is_some())
+                    });
+                    content
                 }
                 Target::Write { path, append } => {
-                    self.redirect_output(*descriptor, path, *append, false)?;
+                    let path = self.text(path)?;
+                    // Bash opens a connection for these, which is how some probes test a port.
+                    made = made.filter(|_| !path.raw().starts_with("/dev/tcp/"));
+                    self.redirect_output(*descriptor, &path, *append, false)?;
                     continue;
                 }
                 Target::Duplicate(word) => {
-                    self.redirect_output(*descriptor, word, false, true)?;
+                    let other = self.text(word)?;
+                    self.redirect_output(*descriptor, &other, false, true)?;
                     continue;
                 }
             };
             let Some(content) = content else {
-                self.state.status = Status::Failure;
-                return Ok(false);
+                return Ok(Some(false));
             };
             self.open(*descriptor, content);
         }
-        Ok(true)
+        Ok(made)
     }
 
     fn redirect_output(
         &mut self,
         descriptor: u32,
-        word: &[Part],
+        target: &Text,
         append: bool,
         duplicate: bool,
     ) -> Outcome {
-        let target = self.text(word)?;
         let other = match target.raw() {
             "/dev/stdout" => Some(1),
             "/dev/stderr" => Some(2),
@@ -146,7 +161,7 @@ impl Machine<'_> {
         };
         let stream = if let Some(other) = other {
             self.context.descriptors.get(&other).cloned()
-        } else if let Some(path) = self.writable(&target) {
+        } else if let Some(path) = self.writable(target) {
             if !append {
                 self.write(&path, Text::default());
             }

@@ -4,15 +4,17 @@ use std::rc::Rc;
 
 use super::Machine;
 use super::process::program_name;
+use crate::shell::filters::Arguments;
 use crate::shell::limits::{Outcome, weight};
 use crate::shell::partial::Words;
 use crate::value::Text;
 
 /// Each wrapper, its options that take a value, and how many operands come before the command.
-const WRAPPERS: [(&str, &[&str], usize); 21] = [
+const WRAPPERS: [(&str, &[&str], usize); 23] = [
     ("busybox", &[], 0),
     ("catatonit", &[], 0),
     ("chpst", &["-u", "-U", "-n", "-o"], 0),
+    ("chroot", &["--userspec", "--groups"], 1),
     ("chrt", &[], 1),
     ("docker-init", &[], 0),
     ("dumb-init", &["-r", "--rewrite"], 0),
@@ -23,6 +25,7 @@ const WRAPPERS: [(&str, &[&str], usize); 21] = [
     ("ionice", &["-c", "-n", "--class", "--classdata"], 0),
     ("nice", &["-n", "--adjustment"], 0),
     ("nohup", &[], 0),
+    ("runuser", &["-u", "-g"], 0),
     (
         "setpriv",
         &["--reuid", "--regid", "--groups", "--inh-caps"],
@@ -41,6 +44,10 @@ impl Machine<'_> {
     /// The command that `argv` starts, if it is a wrapper.
     pub(super) fn unwrap(&mut self, argv: &Words) -> Outcome<Option<Words>> {
         let program = argv.items.first().map_or("", program_name);
+        if program == "su" {
+            return Ok(su(&argv.items));
+        }
+        self.state.may_have_failed |= matches!(program, "timeout" | "flock");
         let start = if program == "env" {
             self.env(&argv.items)
         } else {
@@ -98,6 +105,21 @@ impl Machine<'_> {
     }
 }
 
+/// `su USER -c SCRIPT`. A login shell has another environment, so it is not followed.
+fn su(argv: &[Text]) -> Option<Words> {
+    let parsed = Arguments::parse(&argv[1..], "mps:c:")?;
+    let shell = parsed.value('s').cloned().unwrap_or_else(|| "sh".into());
+    let items = vec![shell, "-c".into(), parsed.value('c')?.clone()];
+    parsed
+        .operands
+        .iter()
+        .all(|operand| operand.raw() != "-")
+        .then_some(Words {
+            items,
+            vague: false,
+        })
+}
+
 fn wrapped_at(program: &str, argv: &[Text]) -> Option<usize> {
     let (_, valued, operands) = WRAPPERS.iter().find(|(name, ..)| *name == program)?;
     let mut at = 1;
@@ -110,6 +132,9 @@ fn wrapped_at(program: &str, argv: &[Text]) -> Option<usize> {
         if option == "--" {
             break;
         }
+    }
+    if program == "chroot" && argv.get(at)?.raw() != "/" {
+        return None;
     }
     at += operands;
     Some(at + usize::from(argv.get(at)?.raw() == "--"))

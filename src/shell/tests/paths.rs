@@ -7,6 +7,17 @@ fn wrappers_and_nested_shells_are_unwrapped() {
     for argv in [
         &["etcd", "--name=a"][..],
         &[
+            "chroot",
+            "--userspec=1001",
+            "/",
+            "su",
+            "etcd",
+            "-c",
+            "exec etcd --name=a",
+            "-s",
+            "sh",
+        ],
+        &[
             "/sbin/tini",
             "-g",
             "--",
@@ -115,6 +126,7 @@ fn commands_know_how_they_were_started() {
         "background waited"
     );
     assert_eq!(how("v=$(etcd --version)"), "captured");
+    assert_eq!(how("f() { etcd || { sleep 1; f; }; }; f"), "retried");
     assert_eq!(how("while ! etcd; do sleep 1; done"), "retried");
     assert_eq!(
         how("for i in $(seq 300); do etcd && break; sleep 1; done"),
@@ -184,6 +196,7 @@ fn written_files_are_tracked() {
     assert_eq!(bash("up || exit 1; echo a >/f").files["/f"].raw(), "a\n");
     assert!(bash("echo a >/f; yq -i .a=1 /f").files["/f"].is_opaque());
     assert!(bash("echo a >/f; sed -i '1a b' /f").files["/f"].is_opaque());
+    assert!(bash("curl -o /data/c http://a").files["/data/c"].is_opaque());
     assert!(bash("echo a >$(mktemp)").writes_unknown_paths);
     assert!(!bash("echo a >/dev/null").writes_unknown_paths);
 }
@@ -195,6 +208,12 @@ fn the_status_is_known_only_if_no_command_can_change_it() {
         ("ETCDCTL_API=3", Some(0)),
         ("etcdctl endpoint health; echo done", Some(0)),
         ("exit 3", Some(3)),
+        ("echo >/dev/tcp/localhost/2379", None),
+        ("exec 3<>/dev/tcp/localhost/2379", None),
+        ("</dev/tcp/localhost/2379", None),
+        ("until etcdctl endpoint health; do sleep 1; done", None),
+        ("timeout 1 sh -c 'etcdctl endpoint health; true'", None),
+        (". /lib.sh; true", None),
         ("etcdctl endpoint health", None),
         ("etcdctl endpoint health | grep -q true", None),
         ("set -e; etcdctl endpoint health; echo done", None),

@@ -63,6 +63,10 @@ fn undecided_branches_keep_what_they_share() {
             "? 1",
         ),
         ("p=a; for m in $(members); do p=$p,$m; done; etcd $p", "a?"),
+        (
+            "if up; then f() { echo a; }; else f() { echo b; }; fi; etcd $(f)",
+            "?",
+        ),
         ("f() { up && return; x=2; }; x=1; f; etcd $x", "?"),
     ]);
 }
@@ -90,6 +94,16 @@ fn a_variable_that_may_be_hidden_is_not_empty() {
     assert_eq!(
         spelled(&run(&process, &Pod(Vec::new())).commands[0]),
         "etcd <not in the input> b"
+    );
+}
+
+#[test]
+fn assigning_a_variable_that_may_be_hidden_does_not_export_it() {
+    assert!(
+        etcd(". /lib.sh; ETCD_NAME=a; etcd")
+            .env
+            .get("ETCD_NAME")
+            .is_none()
     );
 }
 
