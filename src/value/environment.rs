@@ -31,6 +31,7 @@ impl Environment {
         self.unseen_prefixes
             .iter()
             .any(|prefix| name.starts_with(prefix))
+            || is_service_link(name)
     }
 
     /// The value that we saw being set.
@@ -56,4 +57,12 @@ impl Environment {
             .iter()
             .map(|(name, (value, _))| (name.as_str(), value))
     }
+}
+
+/// Any Service of the namespace may add such a variable to the pod.
+fn is_service_link(name: &str) -> bool {
+    name.contains("_SERVICE_PORT")
+        || ["_SERVICE_HOST", "_TCP_ADDR", "_TCP_PORT"]
+            .iter()
+            .any(|end| name.ends_with(end))
 }

@@ -1,11 +1,13 @@
 //! Source spans, and partly known text that remembers where each piece came from.
 
 mod environment;
+mod secrecy;
 mod span;
 mod text;
 mod unknown;
 
 pub(crate) use environment::Environment;
+pub(crate) use secrecy::{is_secret_name, secrets_in, url_credentials};
 pub(crate) use span::{FileId, Span};
 pub(crate) use text::Text;
 pub(crate) use unknown::Unknown;

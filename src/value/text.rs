@@ -230,6 +230,17 @@ impl Text {
         derived
     }
 
+    /// How a message shows it: on one line, and cut if it is long.
+    pub(crate) fn brief(&self) -> String {
+        const MOST: usize = 160;
+        let shown = self.to_string();
+        let mut brief: String = shown.chars().take(MOST).collect();
+        if brief.len() < shown.len() {
+            brief.push('…');
+        }
+        brief.replace('\n', "\\n")
+    }
+
     /// Where the pieces were written, in order.
     pub(crate) fn spans(&self) -> impl Iterator<Item = Span> {
         self.runs.iter().filter_map(|run| run.span)

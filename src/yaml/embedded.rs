@@ -1,0 +1,59 @@
+//! YAML inside a value, such as a config file in a ConfigMap.
+
+use std::sync::Arc;
+
+use super::node::{Content, Layout, Node};
+use super::{ParseError, parse, split};
+use crate::value::{FileId, Text};
+
+/// Parses the first document of `outer`. Spans point to where `outer` was written, and values keep
+/// their secrecy. An error's offset is into `outer`.
+pub(crate) fn parse_embedded(outer: &Text) -> Result<Node, ParseError> {
+    for document in split(outer.raw()) {
+        let root = parse(outer.raw(), document.range, FileId(0))?;
+        if root.is_set() {
+            return Ok(relocate(&root, outer));
+        }
+    }
+    Ok(Node::absent().clone())
+}
+
+fn relocate(node: &Node, outer: &Text) -> Node {
+    let range = node.span.map(|span| span.range()).unwrap_or_default();
+    let source = outer.slice(if node.ty().is_some() {
+        range
+    } else {
+        range.start..outer.raw().ceil_char_boundary(range.start + 1)
+    });
+    let content = match &node.content {
+        Content::Null => Content::Null,
+        Content::Scalar { value, ty, .. } => {
+            let inner = node.text();
+            let mut text = Text::default();
+            inner
+                .spans()
+                .for_each(|span| text.push(&outer.slice(span.range())));
+            if text.raw() != inner.raw() {
+                text = source.derive(value);
+            }
+            Content::Scalar {
+                value: value.clone(),
+                ty: *ty,
+                layout: Layout::Pieces(Arc::new(text)),
+            }
+        }
+        Content::Sequence(items) => {
+            Content::Sequence(items.iter().map(|item| relocate(item, outer)).collect())
+        }
+        Content::Mapping(pairs) => Content::Mapping(
+            pairs
+                .iter()
+                .map(|(key, value)| (relocate(key, outer), relocate(value, outer)))
+                .collect(),
+        ),
+    };
+    Node {
+        span: source.span(),
+        content,
+    }
+}

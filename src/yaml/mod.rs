@@ -1,0 +1,22 @@
+//! Bytes to documents and a tree with spans, read the way kubectl reads them.
+
+mod decode;
+mod embedded;
+mod header;
+mod json;
+mod layout;
+mod node;
+mod parse;
+mod scalar;
+mod split;
+
+pub(crate) use decode::decode;
+pub(crate) use embedded::parse_embedded;
+pub(crate) use header::{Header, header};
+pub(crate) use node::Node;
+pub(crate) use parse::{ParseError, parse};
+pub(crate) use scalar::Type;
+pub(crate) use split::{Document, split};
+
+const MAX_DEPTH: usize = 128;
+const MAX_ALIASED_NODES: usize = 1_000_000;

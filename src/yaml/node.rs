@@ -1,0 +1,248 @@
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use super::Type;
+use crate::value::{FileId, Span, Text};
+
+/// A node of a document. Clones share their children, so an alias costs nothing.
+///
+/// Lookups never fail: what is absent reads as a null without a span.
+#[derive(Clone, Debug)]
+pub(crate) struct Node {
+    pub(super) span: Option<Span>,
+    pub(super) content: Content,
+}
+
+#[derive(Clone, Debug)]
+pub(super) enum Content {
+    Null,
+    Scalar {
+        value: Arc<str>,
+        ty: Type,
+        layout: Layout,
+    },
+    Sequence(Arc<[Node]>),
+    Mapping(Arc<[(Node, Node)]>),
+}
+
+/// Where a scalar's value stands in the source.
+#[derive(Clone, Debug)]
+pub(super) enum Layout {
+    /// Byte for byte, from this offset.
+    Verbatim(u32),
+    Pieces(Arc<Text>),
+}
+
+static ABSENT: Node = Node {
+    span: None,
+    content: Content::Null,
+};
+
+impl Node {
+    pub(super) fn new(file: FileId, range: std::ops::Range<usize>, content: Content) -> Self {
+        Self {
+            span: Some(Span::new(file, range)),
+            content,
+        }
+    }
+
+    pub(crate) fn absent() -> &'static Self {
+        &ABSENT
+    }
+
+    pub(crate) fn span(&self) -> Option<Span> {
+        self.span
+    }
+
+    pub(crate) fn is_set(&self) -> bool {
+        !matches!(self.content, Content::Null)
+    }
+
+    /// This node, or `other` if this one is null or absent.
+    pub(crate) fn or<'a>(&'a self, other: &'a Self) -> &'a Self {
+        if self.is_set() { self } else { other }
+    }
+
+    pub(crate) fn is_mapping(&self) -> bool {
+        matches!(self.content, Content::Mapping(_))
+    }
+
+    pub(crate) fn is_sequence(&self) -> bool {
+        matches!(self.content, Content::Sequence(_))
+    }
+
+    /// Every pair as written, repeated keys included.
+    pub(crate) fn pairs(&self) -> &[(Self, Self)] {
+        match &self.content {
+            Content::Mapping(pairs) => pairs,
+            _ => &[],
+        }
+    }
+
+    fn pair(&self, key: &str) -> Option<&(Self, Self)> {
+        self.pairs()
+            .iter()
+            .rfind(|(written, _)| written.as_str() == Some(key))
+    }
+
+    /// The value of a key. Of repeated keys the last wins.
+    pub(crate) fn get(&self, key: &str) -> &Self {
+        self.pair(key).map_or(&ABSENT, |(_, value)| value)
+    }
+
+    /// The value at a path of keys joined by dots.
+    pub(crate) fn at(&self, path: &str) -> &Self {
+        path.split('.').fold(self, Self::get)
+    }
+
+    /// Where a key is written, with its value if that is a scalar.
+    pub(crate) fn place(&self, key: &str) -> Option<Span> {
+        let (key, value) = self.pair(key)?;
+        match (key.span, value.span) {
+            (Some(key), Some(span)) if value.as_str().is_some() && key.end <= span.start => {
+                Some(key.to(span))
+            }
+            _ => key.span,
+        }
+    }
+
+    /// The key, its node and its value, for each key that counts.
+    pub(crate) fn entries(&self) -> impl Iterator<Item = (&str, &Self, &Self)> {
+        let mut seen = HashSet::new();
+        let mut entries: Vec<_> = (self.pairs().iter().rev())
+            .filter_map(|(key, value)| Some((key.as_str()?, key, value)))
+            .filter(|(name, ..)| seen.insert(*name))
+            .collect();
+        entries.reverse();
+        entries.into_iter()
+    }
+
+    pub(crate) fn items(&self) -> &[Self] {
+        match &self.content {
+            Content::Sequence(items) => items,
+            _ => &[],
+        }
+    }
+
+    /// The item of a list whose `name` is this one.
+    pub(crate) fn named(&self, name: &str) -> &Self {
+        self.items()
+            .iter()
+            .rfind(|item| item.get("name").as_str() == Some(name))
+            .unwrap_or(&ABSENT)
+    }
+
+    /// The type of a scalar.
+    pub(crate) fn ty(&self) -> Option<Type> {
+        match self.content {
+            Content::Null => Some(Type::Null),
+            Content::Scalar { ty, .. } => Some(ty),
+            _ => None,
+        }
+    }
+
+    /// Any scalar but null, as written.
+    pub(crate) fn as_str(&self) -> Option<&str> {
+        match &self.content {
+            Content::Scalar { value, .. } => Some(value),
+            _ => None,
+        }
+    }
+
+    /// A scalar that is not empty: Kubernetes reads an empty string as an absent field.
+    pub(crate) fn non_empty(&self) -> Option<&str> {
+        self.as_str().filter(|text| !text.is_empty())
+    }
+
+    pub(crate) fn is(&self, text: &str) -> bool {
+        self.as_str() == Some(text)
+    }
+
+    pub(crate) fn as_int(&self) -> Option<i64> {
+        match self.ty()? {
+            Type::Int(int) => int.try_into().ok(),
+            Type::Float(float) if float.fract() == 0.0 => Some(float as i64),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn is_true(&self) -> bool {
+        self.ty() == Some(Type::Bool(true))
+    }
+
+    /// A scalar's value with the place of each piece. Empty for anything else.
+    pub(crate) fn text(&self) -> Text {
+        match &self.content {
+            Content::Scalar {
+                value,
+                layout: Layout::Verbatim(start),
+                ..
+            } => {
+                let range = *start as usize..*start as usize + value.len();
+                Text::new(value, self.span.map(|span| Span::new(span.file, range)))
+            }
+            Content::Scalar {
+                layout: Layout::Pieces(text),
+                ..
+            } => Text::clone(text),
+            _ => Text::default(),
+        }
+    }
+
+    /// Whether both hold the same data, however it is written.
+    pub(crate) fn same(&self, other: &Self) -> bool {
+        match (&self.content, &other.content) {
+            (Content::Sequence(a), Content::Sequence(b)) => {
+                a.len() == b.len() && a.iter().zip(b.iter()).all(|(a, b)| a.same(b))
+            }
+            (Content::Mapping(_), Content::Mapping(_)) => {
+                let [a, b] = [self, other].map(|node| {
+                    let mut entries: Vec<_> = node
+                        .entries()
+                        .filter(|(.., value)| value.is_set())
+                        .collect();
+                    entries.sort_by_key(|(name, ..)| *name);
+                    entries
+                });
+                a.len() == b.len() && a.iter().zip(&b).all(|(a, b)| a.0 == b.0 && a.2.same(b.2))
+            }
+            _ => {
+                self.ty().is_some()
+                    && self.ty() == other.ty()
+                    && (self.ty() != Some(Type::String) || self.as_str() == other.as_str())
+            }
+        }
+    }
+
+    /// The path from this node to the deepest one that covers `span`, such as `spec.ports[0].name`.
+    pub(crate) fn path_to(&self, span: Span) -> String {
+        let covers = |node: &Self| {
+            node.span.is_some_and(|own| {
+                own.contains(Span {
+                    end: span.start + 1,
+                    ..span
+                })
+            })
+        };
+        let (mut node, mut path) = (self, String::new());
+        loop {
+            if let Some((key, value)) = node
+                .pairs()
+                .iter()
+                .rfind(|(key, value)| covers(key) || covers(value))
+            {
+                path.push_str(if path.is_empty() { "" } else { "." });
+                path.push_str(key.as_str().unwrap_or_default());
+                node = value;
+            } else if let Some(index) = node.items().iter().position(covers) {
+                path.push_str(&format!("[{index}]"));
+                node = &node.items()[index];
+            } else {
+                return path;
+            }
+            if node.span == Some(span) {
+                return path;
+            }
+        }
+    }
+}
