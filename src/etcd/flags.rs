@@ -1,0 +1,204 @@
+//! The flag table, from `rules/data/flags.tsv`.
+
+use std::sync::LazyLock;
+
+use super::Version;
+
+/// One row. A cell `3.4.0:a;3.5.0:b` means `a` from 3.4.0 and `b` from 3.5.0.
+#[derive(Debug)]
+pub(crate) struct Flag {
+    pub(crate) name: &'static str,
+    ty: &'static str,
+    default: &'static str,
+    /// The first release of each series that has it.
+    since: Vec<Version>,
+    pub(crate) removed_in: Option<Version>,
+    replacement: &'static str,
+    config_key: &'static str,
+    config_type: &'static str,
+}
+
+struct Table {
+    /// The minor versions of etcd 3 that the table covers, oldest first.
+    series: Vec<u32>,
+    flags: Vec<Flag>,
+}
+
+static TABLE: LazyLock<Table> = LazyLock::new(|| {
+    let mut rows = include_str!("../../rules/data/flags.tsv")
+        .lines()
+        .map(|line| line.split('\t').collect::<Vec<_>>());
+    let columns = rows.next().unwrap_or_default();
+    let series = columns
+        .iter()
+        .filter_map(|column| column.strip_prefix("since_3.")?.parse().ok())
+        .collect();
+    let mut flags: Vec<_> = rows
+        .map(|row| {
+            let cells = || columns.iter().zip(row.iter().copied());
+            let cell = |name: &str| {
+                cells()
+                    .find(|(column, _)| **column == name)
+                    .map_or("", |(_, cell)| cell)
+            };
+            let version = |cell: &str| if cell == "-" { None } else { cell.parse().ok() };
+            Flag {
+                name: cell("name"),
+                ty: cell("type"),
+                default: cell("default"),
+                since: cells()
+                    .filter(|(column, _)| column.starts_with("since_"))
+                    .filter_map(|(_, cell)| version(cell))
+                    .collect(),
+                removed_in: version(cell("removed_in")),
+                replacement: cell("replacement"),
+                config_key: cell("config_key"),
+                config_type: cell("config_type"),
+            }
+        })
+        .collect();
+    flags.sort_by_key(|flag| flag.name);
+    Table { series, flags }
+});
+
+pub(super) fn series() -> &'static [u32] {
+    &TABLE.series
+}
+
+/// The variable that sets a flag: `ETCD_DATA_DIR` for `data-dir`.
+pub(crate) fn variable_name(flag: &str) -> String {
+    let upper = flag.chars().map(|c| {
+        if c == '-' {
+            '_'
+        } else {
+            c.to_ascii_uppercase()
+        }
+    });
+    "ETCD_".chars().chain(upper).collect()
+}
+
+fn cell_at(cell: &'static str, release: Version) -> &'static str {
+    if !cell.starts_with("3.") || !cell.contains(':') {
+        return cell;
+    }
+    let mut values = cell.split(';').filter_map(|part| part.split_once(':'));
+    let first = values.next().map_or(cell, |(_, value)| value);
+    values
+        .rfind(|(since, _)| since.parse().is_ok_and(|since: Version| since <= release))
+        .map_or(first, |(_, value)| value)
+}
+
+impl Flag {
+    pub(super) fn all() -> &'static [Self] {
+        &TABLE.flags
+    }
+
+    /// The flag of this name in any release.
+    pub(crate) fn named(name: &str) -> Option<&'static Self> {
+        Self::all()
+            .binary_search_by_key(&name, |flag| flag.name)
+            .ok()
+            .map(|index| &Self::all()[index])
+    }
+
+    /// The flag that a variable sets in any release.
+    pub(crate) fn of_variable(variable: &str) -> Option<&'static Self> {
+        let name = variable
+            .strip_prefix("ETCD_")?
+            .to_ascii_lowercase()
+            .replace('_', "-");
+        Self::named(&name).filter(|flag| variable_name(flag.name) == variable)
+    }
+
+    /// The flag of this release whose name is within `distance` typing mistakes of `name`.
+    pub(super) fn nearest(name: &str, release: Version, distance: usize) -> Option<&'static Self> {
+        let name = name.to_ascii_lowercase().replace('_', "-");
+        let candidates = Self::all().iter().filter(|flag| {
+            flag.exists_in(release)
+                && flag.ty != "ignored"
+                && flag.name.len().abs_diff(name.len()) <= distance
+        });
+        let scored = candidates.map(|flag| (strsim::damerau_levenshtein(flag.name, &name), flag));
+        scored
+            .filter(|(score, _)| *score <= distance)
+            .min_by_key(|(score, _)| *score)
+            .map(|(_, flag)| flag)
+    }
+
+    pub(crate) fn exists_in(&self, release: Version) -> bool {
+        self.since
+            .iter()
+            .any(|since| since.series() == release.series() && *since <= release)
+    }
+
+    /// The first release after `release` that has it.
+    pub(super) fn added_after(&self, release: Version) -> Option<Version> {
+        self.since.iter().copied().find(|since| *since > release)
+    }
+
+    pub(super) fn ty(&self, release: Version) -> &'static str {
+        cell_at(self.ty, release)
+    }
+
+    pub(super) fn default(&self, release: Version) -> &'static str {
+        cell_at(self.default, release)
+    }
+
+    /// Whether it leaves the next argument alone.
+    pub(super) fn is_switch(&self) -> bool {
+        matches!(self.ty, "bool" | "ignored")
+    }
+
+    pub(crate) fn holds_urls(&self) -> bool {
+        self.ty == "urls"
+    }
+
+    /// Its key in a config file, with dots for nesting, and that key's type.
+    pub(super) fn config_key(&self, release: Version) -> Option<(&'static str, &'static str)> {
+        let key = cell_at(self.config_key, release);
+        (key != "-" && self.exists_in(release)).then(|| (key, cell_at(self.config_type, release)))
+    }
+
+    /// What to write in its place once it is removed.
+    pub(crate) fn replacement(&self) -> Option<String> {
+        match self.replacement.strip_prefix("gate:") {
+            Some(gate) => Some(format!("--feature-gates={gate}=true")),
+            None => (self.replacement != "-").then(|| self.replacement.to_owned()),
+        }
+    }
+
+    /// The flag that is this one under a new name, taking the same values.
+    pub(super) fn renamed(&self) -> Option<&'static Self> {
+        let successor = Self::named(self.replacement.strip_prefix("--")?)?;
+        (self.name.ends_with(successor.name)
+            || self.name.ends_with("ca-file")
+            || self.name == "log-output")
+            .then_some(successor)
+    }
+
+    pub(super) fn gate(&self) -> Option<&'static str> {
+        self.replacement.strip_prefix("gate:")
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_backport_can_be_missing_from_the_next_series() {
+        let flag = Flag::named("tls-min-version").unwrap();
+        let has = |minor, patch| flag.exists_in(Version::new(3, minor, patch));
+        assert_eq!(
+            [has(4, 24), has(4, 25), has(5, 7), has(5, 8)],
+            [false, true, false, true]
+        );
+    }
+
+    #[test]
+    fn cells_change_with_the_release() {
+        let flag = Flag::named("logger").unwrap();
+        assert_eq!(flag.default(Version::new(3, 4, 9)), "capnslog");
+        assert_eq!(flag.default(Version::new(3, 6, 0)), "zap");
+    }
+}

@@ -1,0 +1,181 @@
+//! URLs as etcd accepts them.
+
+use std::net::IpAddr;
+
+use super::Version;
+use crate::value::{Text, Unknown};
+
+#[derive(Clone, Debug)]
+pub(crate) struct Url {
+    pub(crate) text: Text,
+    pub(crate) tls: bool,
+    pub(crate) unix: bool,
+    /// Without brackets.
+    pub(crate) host: Text,
+    pub(crate) bracketed: bool,
+    /// `None` if it is unknown or empty.
+    pub(crate) port: Option<u32>,
+}
+
+/// What kind of thing a host is, before any DNS.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Address {
+    Wildcard,
+    Localhost,
+    Ip(IpAddr),
+    PodIp,
+    NodeIp,
+    Name,
+    Unknown,
+}
+
+impl Address {
+    pub(crate) fn of(host: &Text) -> Self {
+        let mut chars = host.raw().chars();
+        match (chars.next().and_then(Unknown::from_char), chars.next()) {
+            (Some(Unknown::PodIp), None) => return Self::PodIp,
+            (Some(Unknown::NodeIp), None) => return Self::NodeIp,
+            (Some(Unknown::ServiceIp | Unknown::NodeName), None) => return Self::Unknown,
+            _ if host.is_opaque() => return Self::Unknown,
+            _ => {}
+        }
+        match host.raw().parse::<IpAddr>() {
+            Ok(ip) if ip.is_unspecified() => Self::Wildcard,
+            Ok(ip) => Self::Ip(ip),
+            Err(_) if host.raw() == "localhost" => Self::Localhost,
+            Err(_) => Self::Name,
+        }
+    }
+
+    pub(crate) fn is_loopback(self) -> bool {
+        self == Self::Localhost || matches!(self, Self::Ip(ip) if ip.is_loopback())
+    }
+
+    /// Whether dialling it reaches only the caller's own network namespace.
+    pub(crate) fn is_local(self) -> bool {
+        self.is_loopback() || self == Self::Wildcard
+    }
+}
+
+impl Url {
+    /// `Ok(None)` if unknown pieces hide its shape. An error completes "the URL ...".
+    pub(crate) fn parse(text: &Text, release: Version) -> Result<Option<Self>, &'static str> {
+        match Self::read(text.trim(), release) {
+            Err(_) if text.is_opaque() => Ok(None),
+            read => read.map(Some),
+        }
+    }
+
+    fn read(text: Text, release: Version) -> Result<Self, &'static str> {
+        let raw = text.raw();
+        let (scheme, rest) = raw.split_once(':').unwrap_or_default();
+        let scheme = scheme.to_ascii_lowercase();
+        if !matches!(scheme.as_str(), "http" | "https" | "unix" | "unixs") {
+            return Err("does not start with `http://` or `https://`");
+        }
+        let (tls, unix) = (scheme.ends_with('s'), scheme.starts_with("unix"));
+        let rest = rest.split(['?', '#']).next().unwrap_or(rest);
+        let rest = rest.strip_prefix("//").unwrap_or(&rest[..0]);
+        let (authority, path) = rest.split_at(rest.find('/').unwrap_or(rest.len()));
+        let authority = authority.rsplit('@').next().unwrap_or(authority);
+        let bracketed = authority.starts_with('[');
+        let (host, port) = match authority.rsplit_once(':') {
+            Some((host, port)) if !port.ends_with(']') => (host, Some(port)),
+            _ => (authority, None),
+        };
+        let allowed = |c: char| {
+            !c.is_ascii() || c.is_ascii_alphanumeric() || "-._~!$&'()*+,;=:[]<>\"%".contains(c)
+        };
+        if !host.chars().all(allowed) || raw.contains(|c: char| c.is_ascii_control()) {
+            return Err("has a character that no host name may have");
+        }
+        let unknown_port = port.is_some_and(|port| Unknown::within(port).any(Unknown::is_opaque));
+        if port.is_some_and(|port| !port.bytes().all(|b| b.is_ascii_digit())) && !unknown_port {
+            return Err("has a port that is not a number");
+        }
+        let any_socket = unix && release >= Version::new(3, 5, 13);
+        let host = match host
+            .strip_prefix('[')
+            .and_then(|host| host.strip_suffix(']'))
+        {
+            _ if any_socket => host,
+            _ if port.is_none() => return Err("has no port"),
+            _ if !path.is_empty() => return Err("has a path; even a final `/` counts"),
+            Some(inner) => inner,
+            None if host.contains([':', '[', ']']) => {
+                return Err("needs square brackets around an IPv6 address");
+            }
+            None => host,
+        };
+        let port = port
+            .filter(|port| !port.is_empty() && !unknown_port)
+            .map(|port| port.parse().unwrap_or(u32::MAX));
+        Ok(Self {
+            host: text.part(host),
+            tls,
+            unix,
+            bracketed,
+            port,
+            text,
+        })
+    }
+
+    pub(crate) fn address(&self) -> Address {
+        if self.unix {
+            Address::Unknown
+        } else {
+            Address::of(&self.host)
+        }
+    }
+
+    pub(crate) fn scheme(&self) -> &'static str {
+        if self.tls { "https" } else { "http" }
+    }
+
+    /// The text by which etcd compares URLs: only the scheme is normalised.
+    pub(crate) fn key(&self) -> String {
+        let (scheme, rest) = self.text.raw().split_once(':').unwrap_or_default();
+        format!("{}:{rest}", scheme.to_ascii_lowercase())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn parse(text: &str) -> Result<Option<Url>, &'static str> {
+        Url::parse(&text.into(), Version::new(3, 5, 21))
+    }
+
+    #[test]
+    fn refuses_what_etcd_refuses() {
+        for text in [
+            "",
+            "10.0.0.1:2379",
+            "http://a",
+            "http://a:1/",
+            "http://a:b",
+            "http://${A}:1",
+            "http://::1:1",
+            "http://[::1]",
+        ] {
+            assert!(parse(text).is_err(), "{text}");
+        }
+    }
+
+    #[test]
+    fn a_partly_known_url_keeps_its_scheme_and_port() {
+        let url = parse(&format!(" HTTPS://[{}]:2380", Unknown::PodIp.to_char()))
+            .unwrap()
+            .unwrap();
+        assert_eq!(
+            (url.tls, url.address(), url.port),
+            (true, Address::PodIp, Some(2380))
+        );
+        assert!(
+            parse(&Unknown::Secret.to_char().to_string())
+                .unwrap()
+                .is_none()
+        );
+    }
+}
