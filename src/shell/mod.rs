@@ -76,7 +76,7 @@ pub(crate) struct GaveUp {
 }
 
 /// An external command that a process may start.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Command {
     /// An opaque word may stand for any number of words.
     pub(crate) argv: Vec<Text>,

@@ -1,0 +1,30 @@
+//! Kubernetes alone: objects, API defaults, the pods a workload makes, and what the kubelet gives them.
+
+mod container;
+mod data;
+mod expand;
+mod image;
+mod mounts;
+mod names;
+mod object;
+mod probe;
+mod scan;
+mod scheduling;
+mod selector;
+mod source;
+mod store;
+mod workload;
+
+pub(crate) use container::Container;
+pub(crate) use expand::unexpanded;
+pub(crate) use image::Image;
+pub(crate) use mounts::{Entry, Mount, Volume, absolute};
+pub(crate) use names::{ClusterName, Resolution};
+pub(crate) use object::Object;
+pub(crate) use probe::{Handler, Probe, ProbeKind};
+pub(crate) use scan::Problem;
+pub(crate) use scheduling::pod_count;
+pub(crate) use selector::selects;
+pub(crate) use source::{Purpose, Source};
+pub(crate) use store::Store;
+pub(crate) use workload::{Kind, MAX_PODS, Pod, Workload};
