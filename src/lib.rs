@@ -5,6 +5,8 @@ mod cli;
 mod config;
 mod engine;
 mod etcd;
+mod k8s;
+mod launch;
 mod model;
 mod report;
 mod rules;
@@ -12,6 +14,7 @@ mod shell;
 mod value;
 #[cfg(feature = "webhook")]
 mod webhook;
+mod yaml;
 
 pub use cli::run;
 pub use engine::{

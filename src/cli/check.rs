@@ -72,7 +72,7 @@ fn switch_rules(policy: &mut Policy, args: &PolicyArgs) {
 
 fn absorb(report: &mut Report, mut part: Report) {
     for finding in &mut part.findings {
-        finding.workload += report.workloads.len();
+        finding.workload = finding.workload.map(|index| index + report.workloads.len());
     }
     report.findings.append(&mut part.findings);
     report.workloads.append(&mut part.workloads);
@@ -91,7 +91,7 @@ fn leave_out_siblings(report: &mut Report, siblings: &HashSet<String>) {
     let before = report.findings.len();
     report.findings.retain(|finding| {
         let labelled = finding.labels.iter().map(|label| &label.location.file);
-        let workload = report.workloads.get(finding.workload).map(|w| &w.file);
+        let workload = finding.workload.map(|index| &report.workloads[index].file);
         let mut files = labelled.chain(workload).chain([&finding.location.file]);
         files.any(|file| !siblings.contains(file))
     });

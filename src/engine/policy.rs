@@ -122,11 +122,7 @@ pub(super) fn apply(report: &mut Report, settings: &Settings) {
             Level::Warning => Severity::Warning,
             Level::Error => Severity::Error,
         };
-        let annotated = report
-            .workloads
-            .get(finding.workload)
-            .is_some_and(|w| w.annotated_ignores.iter().any(|(id, _)| id == finding.rule));
-        if ignored || (annotated && !policy.annotations_off) {
+        if ignored || (finding.annotated && !policy.annotations_off) {
             report.ignored += 1;
         } else {
             report.findings.push(finding);
@@ -135,12 +131,17 @@ pub(super) fn apply(report: &mut Report, settings: &Settings) {
     note_idle_annotations(report, policy, &found);
 }
 
-fn note_idle_annotations(report: &mut Report, policy: &Policy, found: &BTreeSet<(usize, &str)>) {
+fn note_idle_annotations(
+    report: &mut Report,
+    policy: &Policy,
+    found: &BTreeSet<(Option<usize>, &str)>,
+) {
     for (index, workload) in report.workloads.iter().enumerate() {
         for (id, place) in &workload.annotated_ignores {
             let why = if policy.annotations_off {
                 "has no effect: the annotation is turned off"
-            } else if rules::resolve_id(id).is_ok() && !found.contains(&(index, id.as_str())) {
+            } else if rules::resolve_id(id).is_ok() && !found.contains(&(Some(index), id.as_str()))
+            {
                 "matches nothing in this run"
             } else {
                 continue;

@@ -57,9 +57,12 @@ pub struct Finding {
     pub(crate) labels: Vec<Label>,
     #[serde(skip)]
     pub(crate) fix: Option<Fix>,
-    /// The position of its workload in [`Report::workloads`].
+    /// Whether its object's `etcdlint/ignore` annotation names its rule.
     #[serde(skip)]
-    pub(crate) workload: usize,
+    pub(crate) annotated: bool,
+    /// The position of its workload in [`Report::workloads`]. A Job that runs `etcdctl` has none.
+    #[serde(skip)]
+    pub(crate) workload: Option<usize>,
 }
 
 /// A place in an input. Lines and columns count from 1, columns in characters.

@@ -1,7 +1,23 @@
 //! One rule a file: model in, findings out.
 
+mod changes;
+mod diagnostic;
+mod images;
 mod lookup;
+mod membership;
+mod names;
 mod page;
+mod probes;
+mod registry;
+mod scheduling;
+mod settings;
+mod storage;
+mod tls;
+
+pub(crate) use diagnostic::{Change, Diagnostic, Repair};
+use diagnostic::{Findings, count, listing};
+pub(crate) use registry::{judge, obstacles};
+pub(crate) use settings::flag_env_conflict::check_job;
 
 pub(crate) use lookup::{nearest, resolve_id};
 pub use page::Severity;

@@ -79,7 +79,7 @@ fn cases(report: &Report, threshold: Severity) -> Vec<Case<'_>> {
             detail: [one_line(finding), object, help].join("\n"),
         }
     });
-    let faulty: HashSet<usize> = report.findings.iter().map(|f| f.workload).collect();
+    let faulty: HashSet<usize> = report.findings.iter().filter_map(|f| f.workload).collect();
     let clean = report
         .workloads
         .iter()

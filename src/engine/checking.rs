@@ -1,0 +1,153 @@
+//! From clusters to the report of `check`.
+
+use std::collections::BTreeMap;
+
+use super::finding::{annotated_ignores, finding, object_id};
+use super::locate::Locator;
+use super::run::{Inputs, Run};
+use super::{Finding, Input, Report, Settings, Unchecked, Workload, policy, reading, unchecked};
+use crate::k8s::{Kind, Purpose, Store};
+use crate::model::{self, Cluster, Member};
+use crate::rules;
+use crate::value::Span;
+
+/// What one cluster adds to the report. Each part goes with the place of its object.
+#[derive(Default)]
+struct Verdict {
+    workloads: Vec<(Span, Workload)>,
+    findings: Vec<(Span, Finding)>,
+    unchecked: Vec<(Span, Unchecked)>,
+}
+
+/// Judges the etcd in `inputs`. `previous` is what runs now, and turns on the change rules.
+pub fn check(inputs: Vec<Input>, previous: Vec<Input>, settings: &Settings) -> Report {
+    check_parsing(inputs, previous, settings, false)
+}
+
+/// With `eager`, no document is passed over unparsed.
+pub(super) fn check_parsing(
+    inputs: Vec<Input>,
+    previous: Vec<Input>,
+    settings: &Settings,
+    eager: bool,
+) -> Report {
+    let inputs = Inputs::decode(inputs, previous, settings);
+    let store = Store::new(&inputs.sources, &settings.placeholders, eager);
+    let (run, locator) = (Run::new(&store, settings), Locator::new(&store));
+    let mut verdicts = run.clusters(Purpose::Current, |cluster| judge(cluster, &locator));
+    verdicts.push(without_members(&run, &locator));
+    let mut report = assemble(verdicts);
+    (report.errors, report.notes) = reading::remarks(&inputs, &store, &locator);
+    policy::apply(&mut report, settings);
+    report
+}
+
+fn judge(mut cluster: Cluster, locator: &Locator) -> Verdict {
+    let (store, mut verdict) = (cluster.store, Verdict::default());
+    for server in &cluster.servers {
+        let place = server[0].object().span();
+        verdict
+            .workloads
+            .push((place, summary(&server[0], store, locator)));
+        verdict.unchecked.extend(
+            unchecked::of_server(server, store)
+                .into_iter()
+                .map(|gap| (place, gap)),
+        );
+    }
+    cluster
+        .servers
+        .retain(|server| server[0].workload().replicas != Some(0));
+    let diagnostics = rules::judge(&cluster, |_| true).into_iter();
+    verdict.findings = diagnostics
+        .map(|diagnostic| {
+            (
+                diagnostic.object.span(),
+                finding(diagnostic, store, locator),
+            )
+        })
+        .collect();
+    verdict
+}
+
+fn summary(member: &Member, store: &Store, locator: &Locator) -> Workload {
+    let workload = member.workload();
+    Workload {
+        file: store.source(workload.object.file).name.clone(),
+        object: object_id(&workload.object),
+        members: workload
+            .replicas
+            .filter(|_| workload.kind != Kind::DaemonSet)
+            .unwrap_or(1),
+        etcd_version: member.version().map(|version| version.to_string()),
+        launch: member.launch.name(),
+        annotated_ignores: annotated_ignores(&workload.object, locator),
+        config_maps: workload.config_maps(),
+    }
+}
+
+/// Fragments, and Jobs that run `etcdctl`.
+fn without_members(run: &Run, locator: &Locator) -> Verdict {
+    let (store, mut verdict) = (run.store, Verdict::default());
+    let objects = run
+        .objects(Purpose::Current)
+        .chain(run.objects(Purpose::Patch));
+    verdict.unchecked = objects
+        .filter_map(|object| Some((object.span(), unchecked::fragment(object, store)?)))
+        .collect();
+    for object in run.objects(Purpose::Current) {
+        let diagnostics = rules::check_job(object, &model::job_calls(object, store));
+        verdict.findings.extend(
+            diagnostics
+                .into_iter()
+                .map(|diagnostic| (object.span(), finding(diagnostic, store, locator))),
+        );
+    }
+    verdict
+}
+
+fn assemble(verdicts: Vec<Verdict>) -> Report {
+    let mut workloads: BTreeMap<Span, Workload> = BTreeMap::new();
+    let (mut findings, mut unchecked) = (Vec::new(), Vec::new());
+    for verdict in verdicts {
+        for (place, workload) in verdict.workloads {
+            // An object with several etcd containers is one workload.
+            workloads
+                .entry(place)
+                .and_modify(|known| known.members = known.members.saturating_add(workload.members))
+                .or_insert(workload);
+        }
+        findings.extend(verdict.findings);
+        unchecked.extend(verdict.unchecked);
+    }
+    let places: Vec<_> = workloads.keys().copied().collect();
+    let mut findings: Vec<_> = findings
+        .into_iter()
+        .map(|(place, finding)| Finding {
+            workload: places.binary_search(&place).ok(),
+            ..finding
+        })
+        .collect();
+    findings.sort_by(|a, b| order(a).cmp(&order(b)));
+    findings.dedup_by(|a, b| order(a) == order(b));
+    unchecked.sort_by_key(|(place, _)| *place);
+    unchecked.dedup();
+    Report {
+        findings,
+        workloads: workloads.into_values().collect(),
+        unchecked: unchecked.into_iter().map(|(_, gap)| gap).collect(),
+        ..Report::default()
+    }
+}
+
+fn order(finding: &Finding) -> impl Ord {
+    let location = &finding.location;
+    (
+        &location.file,
+        location.line,
+        finding.rule,
+        location.column,
+        finding.workload,
+        &finding.message,
+    )
+}
