@@ -1,10 +1,7 @@
 //! Every rule has a page, and every page has all its parts.
 
-use std::collections::BTreeSet;
-
 use etcdlint::Severity;
 use serde::Deserialize;
-use walkdir::WalkDir;
 
 use crate::example::Role;
 use crate::page::{Evidence, FAMILIES, PAGES, Page};
@@ -18,14 +15,7 @@ fn assert_every_page(fault: &str, holds: impl Fn(&Page) -> bool) {
     assert_none(faulty.map(|page| format!("rules/{}.md {fault}", page.id)));
 }
 
-#[track_caller]
-fn assert_same_as_pages(ids: BTreeSet<String>, place: &str) {
-    let pages: BTreeSet<_> = PAGES.iter().map(|page| page.id.clone()).collect();
-    let without_page = ids.difference(&pages).map(|id| format!("{id} has no page"));
-    let absent = (pages.difference(&ids)).map(|id| format!("{id} is missing from {place}"));
-    assert_none(without_page.chain(absent));
-}
-
+/// `src/rules/registry.rs` tests that the compiled-in pages and the rules name each other.
 #[test]
 fn every_page_is_compiled_in() {
     #[derive(Deserialize)]
@@ -35,19 +25,9 @@ fn every_page_is_compiled_in() {
     let output = etcdlint().args(["rules", "--format=json"]).output();
     let listed: Vec<Listed> =
         serde_json::from_slice(&output.expect("etcdlint runs").stdout).expect("a list of rules");
-    let ids = listed.into_iter().map(|rule| rule.id).collect();
-    assert_same_as_pages(ids, "SOURCES in src/rules/page.rs");
-}
-
-#[test]
-fn every_rule_file_has_a_page() {
-    let files = WalkDir::new(concat!(env!("CARGO_MANIFEST_DIR"), "/src/rules")).min_depth(2);
-    let ids = files.into_iter().filter_map(|entry| {
-        let entry = entry.expect("src/rules is readable");
-        let stem = entry.file_name().to_str()?.strip_suffix(".rs")?;
-        (stem != "mod").then(|| stem.replace('_', "-"))
+    assert_every_page("is missing from SOURCES in src/rules/page.rs", |page| {
+        listed.iter().any(|rule| rule.id == page.id)
     });
-    assert_same_as_pages(ids.collect(), "src/rules/<family>/");
 }
 
 #[test]
