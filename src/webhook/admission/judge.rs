@@ -127,7 +127,7 @@ fn nothing_to_judge(report: &Report) -> Option<Decision> {
     if let Some(error) = report.errors.iter().find(|error| error.file == INPUT_NAME) {
         return Some(Decision::unchecked(Reason::Unreadable, &error.message));
     }
-    let not_etcd = report.workloads.is_empty();
+    let not_etcd = report.workloads.is_empty() && report.findings.is_empty();
     not_etcd.then(|| Decision::allow(Reason::NotEtcd))
 }
 

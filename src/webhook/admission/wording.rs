@@ -1,6 +1,7 @@
 //! What users read in kubectl and Helm.
 
 use std::borrow::Cow;
+use std::collections::BTreeSet;
 use std::fmt::Write;
 
 use super::change::Change;
@@ -82,10 +83,15 @@ pub(super) fn denial(findings: &[Judged], change: &Change, annotations: bool) ->
     for error in errors.iter().take(MAX_DENIAL_ERRORS) {
         line("");
         line(&format!("error[{}]: {}", error.rule, error.message));
-        match (&error.field, error.location.file.as_str()) {
-            (Some(field), INPUT_NAME) => line(&format!("  field: {field}")),
-            (Some(field), other) => line(&format!("  field: {field} of the stored {other}")),
-            (None, _) => {}
+        if let Some(field) = &error.field {
+            line(&format!("  field: {field}"));
+        }
+        let inputs = error.labels.iter().map(|label| &label.location.file);
+        for stored in inputs
+            .filter(|name| *name != INPUT_NAME)
+            .collect::<BTreeSet<_>>()
+        {
+            line(&format!("  given: the stored {stored}"));
         }
         line(&format!("  fix: {}", error.help));
     }
