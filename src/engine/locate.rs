@@ -151,7 +151,7 @@ impl<'a> Locator<'a> {
 }
 
 /// Adds the values within `window` that their key or their variable's name marks as secret.
-fn collect_secrets(
+pub(super) fn collect_secrets(
     node: &Node,
     is_secret_object: bool,
     window: &Range<usize>,

@@ -90,17 +90,81 @@ fn a_read_only_file_is_left_and_its_findings_stay() {
 }
 
 #[test]
-fn a_peers_domain_is_identity_unless_there_is_no_data() {
-    let fixed = with("cluster.local", "corp.example");
-    for (flag, expected) in [
-        ("", HEALTHY),
-        ("--unsafe-fixes", &fixed),
-        ("--fresh-install", &fixed),
+fn a_peers_domain_is_identity_once_the_member_has_data() {
+    let claims = (0..3).map(|ordinal| {
+        format!(
+            "---\napiVersion: v1\nkind: PersistentVolumeClaim\n\
+             metadata: {{name: data-etcd-{ordinal}, namespace: db}}\nstatus: {{phase: Bound}}\n"
+        )
+    });
+    let running = with("---\n", "status: {readyReplicas: 3}\n---\n") + &claims.collect::<String>();
+    for (manifest, flag, is_fixed) in [
+        (HEALTHY, "", true),
+        (&running, "", false),
+        (&running, "--unsafe-fixes", true),
     ] {
-        let project = Project::of(HEALTHY);
+        let project = Project::of(manifest);
         let run = project.check(&format!("--fix --cluster-domain corp.example {flag}"));
-        assert_eq!(project.read("etcd.yaml"), expected, "{flag}");
-        assert_eq!(run.rules().contains(&DOMAIN.to_owned()), flag.is_empty());
+        let domain = if is_fixed {
+            "corp.example"
+        } else {
+            "cluster.local"
+        };
+        assert_eq!(
+            project.read("etcd.yaml"),
+            manifest.replace("cluster.local", domain)
+        );
+        assert_eq!(run.rules().contains(&DOMAIN.to_owned()), !is_fixed);
+    }
+}
+
+#[test]
+fn a_fix_that_uncovers_an_error_is_left_out_and_the_others_are_made() {
+    let hiding = with("Addresses: true", "Addresses: false");
+    let old_flag = "--experimental-compact-hash-check-time=soon";
+    let broken = |manifest: &str| {
+        manifest
+            .replace("v3.5.21", "v3.7.0")
+            .replace("--quota-backend-bytes=2147483648", old_flag)
+    };
+    let project = Project::of(&broken(&hiding));
+    for flags in ["", "--disable invalid-flag-value"] {
+        project
+            .run(&format!("check --fix {flags}"))
+            .exits(1)
+            .prints("note: not applied");
+        assert_eq!(project.read("etcd.yaml"), broken(HEALTHY));
+    }
+}
+
+#[test]
+fn diff_shows_no_secret_near_an_edit_or_on_its_line() {
+    let secret = "apiVersion: v1\nkind: Secret\nmetadata: {name: s}\nstringData: {a: hunter2}\n";
+    let service = "{apiVersion: v1, kind: Service, metadata: {name: etcd, namespace: db}, \
+                   spec: {clusterIP: None, selector: {app: etcd}}}\n";
+    let workload = HEALTHY.split("---\n").next().unwrap();
+    for (manifest, is_masked) in [
+        (
+            with(
+                "=2147483648",
+                "=2Gi\n            - --initial-cluster-token=hunter2",
+            ),
+            false,
+        ),
+        ([workload, secret, service].join("---\n"), false),
+        (
+            with(
+                "=2147483648 # a comment to keep",
+                "=2Gi # password: hunter2",
+            ),
+            true,
+        ),
+    ] {
+        let run = Project::of(&manifest)
+            .run("check --diff")
+            .prints("\n+")
+            .never_says("hunter2");
+        assert_eq!(run.stderr.contains("hides a secret"), is_masked, "{run:?}");
     }
 }
 
@@ -161,20 +225,21 @@ fn on_every_case_fixing_twice_is_fixing_once_and_adds_no_error() {
             .unwrap()
             .map(|entry| entry.unwrap().file_name());
         for target in targets.filter(|name| name != "case.json") {
-            for flags in ["--fix", "--fix --unsafe-fixes"] {
+            for flags in ["--fix --unsafe-fixes", "--fix"] {
                 let project = Project::new(&[]);
                 for (name, bytes) in &original {
                     project.write(name.to_str().unwrap(), bytes);
                 }
                 let lint = format!("{} {facts}", target.display());
                 let context = format!("{}: {lint} {flags}", case.display());
-                let before = errors(&project.check(&lint));
                 project.check(&format!("{lint} {flags}"));
                 let once = files_under(&project.path(""));
                 if once == original {
-                    continue;
+                    break;
                 }
                 fixed += 1;
+                let mut untouched = project.command(&format!("check --format json {lint}"));
+                let before = errors(&Run::of(untouched.current_dir(&case)));
                 let after = errors(&project.check(&lint));
                 assert!(
                     after.iter().all(|error| before.contains(error)),

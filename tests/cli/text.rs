@@ -27,8 +27,7 @@ fn a_finding_labels_both_sides_and_the_summary_counts() {
 #[test]
 fn a_long_line_is_cut_around_the_mark_and_keeps_its_true_column() {
     let padding = "0".repeat(450);
-    let flag =
-        format!("[etcd, --initial-cluster-token={padding}, --no-such-flag, --name={padding}]");
+    let flag = format!("[etcd, --snapshot-count={padding}, --no-such-flag, --name={padding}]");
     let pod = format!(
         "apiVersion: v1\nkind: Pod\nmetadata: {{name: etcd}}\nspec:\n  containers:\n  - name: etcd\n    \
          image: quay.io/coreos/etcd:v3.5.21\n    command: {flag}\n"

@@ -52,9 +52,14 @@ impl Rewrites {
             count(self.files.len(), "file")
         ));
         let diffs = self.files.iter().map(|file| {
-            let [before, after] =
-                [&file.before, &file.after.bytes].map(|b| String::from_utf8_lossy(b));
-            diff::unified(&file.after.name, &before, &after)
+            let name = &file.after.name;
+            let patch = diff::unified(name, &file.before, &file.after.bytes);
+            if patch.is_altered {
+                let note =
+                    format!("the diff of {name} hides a secret, so only `--fix` can apply it");
+                report.notes.push(note);
+            }
+            patch.text
         });
         diffs.collect()
     }

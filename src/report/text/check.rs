@@ -7,7 +7,7 @@ use clap::builder::styling::Style;
 
 use super::{ACCENT, BOLD, DIM, GOOD, Look, snippet, style_of};
 use crate::engine::{Finding, InputError, Report, Unchecked};
-use crate::report::{count, summary};
+use crate::report::summary;
 
 /// How many names a list shows before it only counts.
 const MOST_NAMES: usize = 4;
@@ -16,7 +16,8 @@ impl Look {
     /// Everything but the inputs that could not be read: see [`Look::input_errors`].
     pub(crate) fn report(self, out: &mut dyn Write, report: &Report) -> io::Result<()> {
         for finding in &report.findings {
-            self.finding(out, finding)?;
+            let workload = finding.workload.and_then(|at| report.workloads.get(at));
+            self.finding(out, finding, workload.map(|workload| workload.members))?;
         }
         self.unchecked(out, &report.unchecked)?;
         self.conclusion(out, report)
@@ -47,7 +48,7 @@ impl Look {
         })
     }
 
-    fn finding(self, out: &mut dyn Write, finding: &Finding) -> io::Result<()> {
+    fn finding(self, out: &mut dyn Write, finding: &Finding, size: Option<u64>) -> io::Result<()> {
         let lead = format!("{}[{}]:", finding.severity, finding.rule);
         let lead = (lead.as_str(), style_of(finding.severity));
         self.paragraph(out, lead, (&finding.message, BOLD), 2)?;
@@ -63,7 +64,8 @@ impl Look {
         }
         let object = match finding.members.as_slice() {
             [] => finding.object.to_string(),
-            [only] if *only == finding.object.name => finding.object.to_string(),
+            [_] if size == Some(1) => finding.object.to_string(),
+            all if size == Some(all.len() as u64) => format!("{} (every member)", finding.object),
             members => format!("{} ({})", finding.object, some_of(members)),
         };
         detail(out, "  in:", &object)?;
@@ -100,11 +102,12 @@ impl Look {
         for (entry, places) in groups {
             let cause = format!("{}: {}", entry.what, entry.reason);
             self.paragraph(out, ("unchecked:", ACCENT), (&cause, Style::new()), 2)?;
-            let places = match places.len() {
-                1 => some_of(&places),
-                many => format!("{}: {}", count(many, "object"), some_of(&places)),
-            };
-            self.paragraph(out, ("  for:", DIM), (&places, Style::new()), 7)?;
+            let (shown, more) = first_few(&places);
+            let more = more.map(|more| format!("and {more} more"));
+            for (index, place) in shown.iter().chain(&more).enumerate() {
+                let lead = if index == 0 { "  for:" } else { "      " };
+                self.paragraph(out, (lead, DIM), (place, Style::new()), 9)?;
+            }
             if !entry.help.is_empty() {
                 self.remark(out, "  help:", &entry.help)?;
             }
@@ -115,10 +118,15 @@ impl Look {
 }
 
 fn some_of(names: &[String]) -> String {
+    let (shown, more) = first_few(names);
+    let more = more.map(|more| format!(" and {more} more"));
+    shown.join(", ") + &more.unwrap_or_default()
+}
+
+/// The names to show, and how many are left over.
+fn first_few(names: &[String]) -> (&[String], Option<usize>) {
     match names.split_at_checked(MOST_NAMES - 1) {
-        Some((first, rest)) if rest.len() > 1 => {
-            format!("{} and {} more", first.join(", "), rest.len())
-        }
-        _ => names.join(", "),
+        Some((first, rest)) if rest.len() > 1 => (first, Some(rest.len())),
+        _ => (names, None),
     }
 }

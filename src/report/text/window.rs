@@ -12,9 +12,9 @@ const ELLIPSIS: char = '…';
 /// The `╰── ` before a label's text.
 const POINTER: usize = 4;
 /// A label is folded rather than given more room than this at the cost of the line's start.
-const LABEL_ROOM: usize = 36;
-/// What stays of the text before a mark that is too wide to show whole.
-const LEAD_IN: usize = 12;
+const LABEL_ROOM: usize = 38;
+/// The least that is worth showing of a label's text, or of the text just before a mark.
+const GLIMPSE: usize = 8;
 
 /// One source line, cut to fit, and its label.
 #[derive(Debug)]
@@ -41,20 +41,17 @@ impl Window {
         let ellipsis_after = columns(after).min(1);
         let shown = shorten(
             marked,
-            width - columns(before).min(LEAD_IN).max(usize::from(!is_whole)) - ellipsis_after,
+            width
+                - columns(before)
+                    .min(width * 2 / 5)
+                    .max(usize::from(!is_whole))
+                - ellipsis_after,
         );
         // Most of what is left goes to the text before the mark, which names the setting.
         let spare = width.saturating_sub(shown.width() + ellipsis_after);
         let before_room = (spare - columns(after).saturating_sub(1).min(spare / 3))
             .min(width.saturating_sub(shown.width() / 2 + label_room));
-        let mut text: String = if is_whole && columns(before) <= before_room.max(1) {
-            before.iter().collect()
-        } else {
-            [&ELLIPSIS]
-                .into_iter()
-                .chain(tail(before, before_room.saturating_sub(1)))
-                .collect()
-        };
+        let mut text = lead_in(before, is_whole, before_room);
         let hinge = text.width() + shown.width() / 2;
         let mark = text.len()..text.len() + shown.len();
         text.push_str(&shown);
@@ -69,7 +66,7 @@ impl Window {
             text.push(' ');
         }
 
-        let room = width.saturating_sub(hinge + POINTER).max(LEAD_IN);
+        let room = width.saturating_sub(hinge + POINTER).max(GLIMPSE);
         Self {
             location: label.location.clone(),
             text,
@@ -77,6 +74,19 @@ impl Window {
             label: wrap::lines(&remark, room, room).join("\n"),
         }
     }
+}
+
+/// The text before a mark. If it must be cut, the key or flag at its start is kept where it fits.
+fn lead_in(before: &[char], is_whole: bool, room: usize) -> String {
+    if is_whole && columns(before) <= room.max(1) {
+        return before.iter().collect();
+    }
+    let separator = before.iter().position(|c| matches!(c, '=' | ':'));
+    let key = separator.map(|at| &before[..=at + usize::from(before.get(at + 1) == Some(&' '))]);
+    let key = key.filter(|key| is_whole && columns(key) + GLIMPSE <= room);
+    let key = key.unwrap_or_default();
+    let rest = tail(before, room.saturating_sub(columns(key) + 1));
+    key.iter().chain([&ELLIPSIS]).chain(rest).collect()
 }
 
 /// Takes the middle out of text that is wider than `room`.
@@ -145,10 +155,17 @@ mod tests {
         assert_eq!(window.text, "- --list=startxxxxxxx…xxxxxend");
     }
 
+    #[test]
+    fn a_far_mark_keeps_the_name_of_its_setting() {
+        let before = format!("  - --list={}", "x".repeat(200));
+        let window = Window::new(&label(&before, "mark", &"y".repeat(200), "here"), 36);
+        assert_eq!(window.text, "- --list=…xxxxxxxxxxxmarkyyyyyyyyyy…");
+    }
+
     proptest! {
         #[test]
         fn any_line_fits_and_shows_its_mark(
-            before in "[ a界\t\u{1b}\u{301}]{0,200}",
+            before in "[ a:=界\t\u{1b}\u{301}]{0,200}",
             marked in "[b界]{0,200}",
             after in "[ c界]{0,200}",
             text in "(word ){0,20}",
@@ -157,7 +174,7 @@ mod tests {
             let window = Window::new(&label(&before, &marked, &after, &text), width);
             prop_assert!(window.text.width() <= width, "{}", window.text);
             let shown = &window.text[window.mark];
-            if (1..width - LEAD_IN).contains(&marked.width()) {
+            if (1..width / 2).contains(&marked.width()) {
                 prop_assert_eq!(shown, marked);
             }
         }
