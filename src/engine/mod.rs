@@ -12,6 +12,8 @@ mod reading;
 mod report;
 mod run;
 mod settings;
+#[cfg(test)]
+mod tests;
 mod unchecked;
 
 pub use checking::check;

@@ -150,6 +150,7 @@ pub struct Workload {
     pub(crate) annotated_ignores: Vec<(String, Location)>,
     /// The ConfigMaps that its pods refer to.
     #[serde(skip)]
+    #[cfg_attr(not(feature = "webhook"), expect(dead_code))]
     pub(crate) config_maps: Vec<String>,
 }
 

@@ -119,12 +119,12 @@ impl<'a> Document<'a> {
         };
         let mut objects = Vec::new();
         Object::collect(&root, &like, &mut objects);
-        // A list comes from a live cluster, where an annotation may quote a template.
-        if !rendered
-            && !root.get("items").is_set()
-            && !root.at("metadata.uid").is_set()
-            && has_action(text, helm)
-        {
+        // Other objects, and those of a live cluster, may well quote a template.
+        let makes_pods = root
+            .at("spec.template")
+            .or(root.at("spec.containers"))
+            .is_set();
+        if !rendered && makes_pods && !root.at("metadata.uid").is_set() && has_action(text, helm) {
             return Err(Problem::Template);
         }
         Ok(objects.into())

@@ -8,6 +8,7 @@ use crate::k8s::{Entry, Probe, absolute};
 use crate::shell::{Command, File, Host};
 use crate::value::{Environment, Span, Text, Unknown};
 
+const DATA_DIR: &str = "/bitnami/etcd/data";
 const CONFIG_FILE: &str = "/opt/bitnami/etcd/conf/etcd.yaml";
 /// Where the chart mounts its `configuration` value, which no script reads.
 const UNREAD_CONFIG_FILE: &str = "/opt/bitnami/etcd/conf/etcd.conf.yml";
@@ -135,7 +136,11 @@ pub(super) fn launch(
         ..Command::default()
     };
     let mut startup = server::start(runner, &etcd, version);
-    startup.dropped.extend(unread_config(runner, &env));
+    startup.dropped.extend(
+        unread_config(runner, &env)
+            .into_iter()
+            .chain(overwritten_data_dir(runner)),
+    );
     let bitnami = Bitnami {
         generation: generation(runner, &env),
         flag_as_program: runner
@@ -205,9 +210,9 @@ fn apply_defaults(env: &mut Environment, read: impl Fn(&Text) -> Text) {
     // The script overwrites it, whatever the manifest says.
     if env
         .get("ETCD_DATA_DIR")
-        .is_none_or(|given| given.raw() != "/bitnami/etcd/data")
+        .is_none_or(|given| given.raw() != DATA_DIR)
     {
-        env.set("ETCD_DATA_DIR", "/bitnami/etcd/data".into(), None);
+        env.set("ETCD_DATA_DIR", DATA_DIR.into(), None);
     }
     // A list of bare host names is completed from the member's own peer URL.
     if let Some(list) = env
@@ -357,6 +362,17 @@ fn unread_config(runner: &Runner, env: &Environment) -> Option<Dropped> {
         message: format!("the image never reads `{UNREAD_CONFIG_FILE}`, so its settings have no effect"),
         help: "give each setting as an `ETCD_*` variable instead; in the chart, move `configuration` to `extraEnvVars`".to_owned(),
         place: runner.container.mount_of(UNREAD_CONFIG_FILE).and_then(|mount| mount.place()),
+    })
+}
+
+fn overwritten_data_dir(runner: &Runner) -> Option<Dropped> {
+    let env = &runner.container.env;
+    let given = env.get("ETCD_DATA_DIR")?;
+    (absolute(given.known()?, "/") != DATA_DIR).then(|| Dropped {
+        cause: "ETCD_DATA_DIR".to_owned(),
+        message: format!("the image overwrites `ETCD_DATA_DIR` with `{DATA_DIR}`"),
+        help: "remove it, and mount the data volume at `/bitnami/etcd`".to_owned(),
+        place: env.place("ETCD_DATA_DIR"),
     })
 }
 

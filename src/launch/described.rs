@@ -7,7 +7,13 @@ use crate::value::{Environment, Text, Unknown};
 use crate::yaml::{self, Node};
 
 /// The flags that kubeadm always sets, so that a variable of the same name conflicts with them.
-const KUBEADM_FLAGS: [&str; 9] = [
+const KUBEADM_FLAGS: [&str; 15] = [
+    "cert-file",
+    "key-file",
+    "trusted-ca-file",
+    "peer-cert-file",
+    "peer-key-file",
+    "peer-trusted-ca-file",
     "name",
     "data-dir",
     "listen-client-urls",
@@ -196,6 +202,7 @@ impl Reader<'_> {
                 .as_str()
                 .into()
         });
+        // kubeadm gives etcd nothing else, so a flag that is not listed has its default.
         let args: Vec<Text> = own
             .chain(
                 v1beta3
@@ -219,11 +226,11 @@ impl Reader<'_> {
                 1,
                 self.store,
             ),
-            launch: Launch::partly_known(
+            launch: Launch::without_files(
                 Style::Kubeadm,
                 version,
                 &args,
-                self.env(local.get("extraEnvs")),
+                &self.env(local.get("extraEnvs")),
             ),
             version: local.get("imageTag").or(kubernetes).clone(),
             // A control plane is upgraded by replacing its machines.

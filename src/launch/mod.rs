@@ -60,6 +60,15 @@ impl Launch {
         mut env: Environment,
     ) -> Self {
         env.open("");
+        Self::without_files(style, version, args, &env)
+    }
+
+    fn without_files(
+        style: Style,
+        version: Option<Version>,
+        args: &[Text],
+        env: &Environment,
+    ) -> Self {
         let read = |_: &Text| crate::value::Unknown::Unseen.into();
         Self::new(
             style,
@@ -67,7 +76,7 @@ impl Launch {
             Startup::of(
                 &crate::etcd::Invocation {
                     args,
-                    env: &env,
+                    env,
                     read: &read,
                 },
                 version,

@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::{Family, ImageFacts, program};
 use crate::k8s::{Container, Entry, Mount, Pod, Store, Volume, absolute};
 use crate::shell::{self, File, Host, Process, Trace};
-use crate::value::{Text, Unknown};
+use crate::value::{Environment, Text, Unknown};
 
 /// Programs that leave no new file on a volume.
 const HARMLESS: [&str; 20] = [
@@ -35,7 +35,8 @@ pub(super) struct Neighbours {
     shared: BTreeSet<String>,
     /// Volumes that an init container may fill in a way that we cannot follow.
     pub(super) prepared: BTreeSet<String>,
-    pub(super) traces: Vec<Trace>,
+    /// Each with whether it is an init container's.
+    pub(super) traces: Vec<(Trace, bool)>,
 }
 
 impl<'a> Runner<'a> {
@@ -64,7 +65,10 @@ impl<'a> Runner<'a> {
 
     /// Follows a command that runs in the container.
     pub(crate) fn run(&self, argv: Vec<Text>) -> Trace {
-        let mut env = self.container.env.clone();
+        self.run_with(argv, self.container.env.clone())
+    }
+
+    pub(super) fn run_with(&self, argv: Vec<Text>, mut env: Environment) -> Trace {
         for (name, value) in [
             ("HOSTNAME", self.pod.hostname()),
             ("PATH", Unknown::Unseen.into()),
@@ -212,7 +216,7 @@ impl Neighbours {
             self.prepared.extend(writable.clone().filter(|_| is_init));
             self.shared.extend(writable);
         }
-        self.traces.push(trace);
+        self.traces.push((trace, is_init));
     }
 }
 

@@ -37,7 +37,19 @@ pub(crate) struct Script {
 impl Script {
     pub(super) fn of(trace: &Trace, runner: &Runner) -> Self {
         let neighbours = runner.neighbours();
-        let traces = || neighbours.traces.iter().chain([trace]);
+        let traces = || {
+            neighbours
+                .traces
+                .iter()
+                .map(|(trace, _)| trace)
+                .chain([trace])
+        };
+        let before_etcd = neighbours
+            .traces
+            .iter()
+            .filter(|(_, is_init)| *is_init)
+            .map(|(trace, _)| trace)
+            .chain([trace]);
         let commands = || traces().flat_map(|trace| &trace.commands);
         // Branches for later starts are not followed, so the text is asked as well.
         let says = |words: [&str; 2]| {
@@ -88,7 +100,8 @@ impl Script {
             }),
             fixes_permissions: runs(&["chown", "chmod", "chgrp"]),
             prepared_volumes: neighbours.prepared.clone(),
-            waits_for: commands()
+            waits_for: before_etcd
+                .flat_map(|trace| &trace.commands)
                 .filter(looks_up)
                 .flat_map(|command| command.argv.iter().skip(1).cloned())
                 .collect(),

@@ -51,12 +51,11 @@ impl Launch {
         {
             return None;
         }
-        let mut trace = runner.run(
-            entrypoint
-                .into_iter()
-                .chain(container.command.iter().chain(&container.args).cloned())
-                .collect(),
-        );
+        let argv: Vec<_> = entrypoint
+            .into_iter()
+            .chain(container.command.iter().chain(&container.args).cloned())
+            .collect();
+        let mut trace = runner.run(argv.clone());
         if let Some(command) = trace
             .commands
             .iter()
@@ -73,10 +72,9 @@ impl Launch {
             }
         };
         if sets_variables {
-            trace
-                .commands
-                .iter_mut()
-                .for_each(|command| command.env.open("ETCD_"));
+            let mut env = container.env.clone();
+            env.open(if trace.scripted { "" } else { "ETCD_" });
+            trace = runner.run_with(argv, env);
         }
         let servers = servers(&trace);
         let mut launch = match servers.first() {

@@ -121,9 +121,15 @@ impl Member {
             );
         }
         for (probe, check) in self.checks() {
+            let by_script =
+                self.launch.bitnami().is_some() && probe.calls.is_empty() && !check.from_node;
             add(
                 &check.host,
-                probe.spec.kind.field(),
+                if by_script {
+                    "advertise-client-urls"
+                } else {
+                    probe.spec.kind.field()
+                },
                 "the names that the probes dial",
                 false,
                 true,

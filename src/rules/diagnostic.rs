@@ -101,6 +101,18 @@ impl Diagnostic {
         }
     }
 
+    /// For a fault in the member list, which a failed first start leaves on the volume.
+    pub(super) fn stored_at_first_start(mut self, member: &Member) -> Self {
+        if self.severity == Severity::Error
+            && member.has_data.is_none()
+            && member.data.durable == Some(true)
+        {
+            self.help
+                .push_str("; if an install has already failed this way, empty its volumes too");
+        }
+        self
+    }
+
     pub(super) fn sparing_etcd(self, spared: bool) -> Self {
         Self {
             stops_etcd: !spared,

@@ -2,6 +2,7 @@
 #![cfg(unix)]
 #![expect(clippy::unwrap_used, reason = "a test's helpers may panic too")]
 
+mod acceptance;
 mod config;
 mod fixes;
 mod formats;

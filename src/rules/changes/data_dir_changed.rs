@@ -21,8 +21,13 @@ pub(crate) fn check(member: &Member, _: &Cluster) -> Option<Diagnostic> {
             .filter(|(was, now)| was != now)
             .map(|(was, now)| (flag, was, now))
     })?;
+    let unless = if old.workload().is_rolling_out() {
+        ", unless this rolls back the unfinished rollout"
+    } else {
+        ""
+    };
     let message = format!(
-        "`{}` has its data in {was}, and would now look in {now}",
+        "`{}` has its data in {was}, and would now look in {now}{unless}",
         member.label()
     );
     // A restore or a migration moves the data on purpose, and a rollback returns to it.

@@ -25,10 +25,18 @@ pub(crate) fn check(member: &Member, cluster: &Cluster) -> Option<Diagnostic> {
         was.text.brief(),
         member.label()
     );
-    // A script updates the entry only while the old cluster still answers, and a rollback restores it.
-    let diagnostic = match member.launch.script.updates_members || old.workload().is_rolling_out() {
-        true => Diagnostic::warning(member, message),
-        false => Diagnostic::error(member, message),
+    let diagnostic = if old.workload().is_rolling_out() {
+        Diagnostic::warning(
+            member,
+            format!("{message}, unless this rolls back the unfinished rollout"),
+        )
+    } else if member.launch.script.updates_members {
+        Diagnostic::warning(
+            member,
+            format!("{message}; its script updates that only while a quorum answers"),
+        )
+    } else {
+        Diagnostic::error(member, message)
     };
     Some(
         diagnostic

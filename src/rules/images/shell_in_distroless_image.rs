@@ -93,12 +93,15 @@ pub(crate) fn check(member: &Member, cluster: &Cluster) -> Option<Diagnostic> {
                 .iter()
                 .map(Node::text)
                 .collect();
-            Some(report(
-                own,
-                &format!("`{hook}` hook"),
-                shell(own, &argv)?,
-                None,
-            ))
+            Some(
+                report(
+                    own,
+                    &format!("`{hook}` hook"),
+                    shell(own, &argv)?,
+                    (hook == "postStart").then_some("the kubelet kills the container"),
+                )
+                .sparing_etcd(true),
+            )
         })
     })
 }

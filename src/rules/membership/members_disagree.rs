@@ -40,6 +40,7 @@ fn tokens(first: &Member, other: &Member) -> Option<Diagnostic> {
         .label(theirs.place, format!("the token of `{}`", other.label()))
         .label(ours.place, format!("the token of `{}`", first.label()))
         .help("give every member the same `initial-cluster-token`, with nothing of the pod's in it")
+        .stored_at_first_start(other)
     })
 }
 
@@ -99,6 +100,7 @@ fn urls(
                 lacker.config().get("initial-cluster").span(),
                 format!("the list of `{}`", lacker.label()),
             )
-            .help("give every founding member the same list, with each URL spelled the same"),
+            .help("give every founding member the same list, with each URL spelled the same")
+            .stored_at_first_start(other),
     )
 }

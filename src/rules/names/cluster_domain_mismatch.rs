@@ -15,7 +15,9 @@ pub(crate) fn check(member: &Member, cluster: &Cluster) -> Option<Diagnostic> {
                 .any(|domain| used.domain.raw().eq_ignore_ascii_case(domain))
         })
         .collect();
-    let worst = wrong.iter().find(|used| used.needed).or(wrong.first())?;
+    let worst = wrong
+        .iter()
+        .min_by_key(|used| (!used.needed, !used.needed && used.is_peer))?;
     let facts = format!("but the cluster's domain is {}", listing(domains));
     let diagnostic = if worst.needed {
         Diagnostic::error(
@@ -29,14 +31,17 @@ pub(crate) fn check(member: &Member, cluster: &Cluster) -> Option<Diagnostic> {
         Diagnostic::warning(
             member,
             format!(
-                "{} end in `svc.{}`, {facts}, so clients that use them fail",
+                "{} end in `svc.{}`, {facts}, so whoever dials them fails",
                 worst.role, worst.domain
             ),
         )
     };
     let mut places: Vec<&DomainUse> = vec![worst];
     for used in &wrong {
-        if places.iter().all(|known| known.setting != used.setting) {
+        if places
+            .iter()
+            .all(|known| known.setting != used.setting && known.domain.span() != used.domain.span())
+        {
             places.push(used);
         }
     }
@@ -66,6 +71,7 @@ pub(crate) fn check(member: &Member, cluster: &Cluster) -> Option<Diagnostic> {
                     "end the names in `.svc.{domain}`, or at `.svc`, which works on any domain"
                 ),
             ))
+            .stored_at_first_start(member)
             .repair(
                 format!("use the domain `{domain}`"),
                 safe,

@@ -10,7 +10,21 @@ pub(crate) fn check(member: &Member, cluster: &Cluster) -> Option<Diagnostic> {
             .iter()
             .any(|url| url.address() == address)
     };
-    let own_node = member.workload().spec.get("nodeName").non_empty();
+    // kubeadm names each member after its node.
+    let namesake = || {
+        member
+            .surroundings
+            .nodes
+            .iter()
+            .map(|node| node.name())
+            .find(|node| *node == member.name().raw())
+    };
+    let own_node = member
+        .workload()
+        .spec
+        .get("nodeName")
+        .non_empty()
+        .or_else(namesake);
     member.config().listeners.iter().find_map(|listener| {
         let address @ Address::Ip(ip) = listener.url.address() else { return None };
         if ip.is_loopback() {

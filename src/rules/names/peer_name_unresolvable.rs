@@ -46,7 +46,8 @@ fn unresolvable(
             Some(
                 fault(why)
                     .label(part.span().or(url.text.span()), "no such name")
-                    .help(help),
+                    .help(help)
+                    .stored_at_first_start(member),
             )
         }
         // One Service for each pod would make it valid, so the input must show the Services.

@@ -34,7 +34,7 @@ pub(crate) fn check(member: &Member, _: &Cluster) -> Option<Diagnostic> {
             piece.describe().replace("random", "pod's name")
         ),
         (_, Some(mount)) => format!(
-            "`{path}` is on `{}`, which is deleted with the pod",
+            "`{path}` is on the volume `{}`, which is deleted with the pod",
             mount.name()
         ),
         (_, None) => format!("`{path}` is on no volume"),
@@ -69,7 +69,10 @@ pub(crate) fn check(member: &Member, _: &Cluster) -> Option<Diagnostic> {
             ),
             _ if member.is_embedded() => return None,
             _ => (
-                Diagnostic::warning(member, format!("{fault}, so its data goes with the pod")),
+                Diagnostic::warning(
+                    member,
+                    format!("{fault}, so a new pod starts without its data"),
+                ),
                 help,
             ),
         }

@@ -1,7 +1,8 @@
 use crate::etcd::{Address, Side, Url};
-use crate::k8s::{Object, absolute};
+use crate::k8s::{Object, Resolution, absolute};
 use crate::model::{Cluster, Member};
 use crate::rules::Diagnostic;
+use crate::yaml::Node;
 
 pub(crate) fn check(member: &Member, cluster: &Cluster) -> Option<Diagnostic> {
     let config = member.config();
@@ -29,7 +30,8 @@ pub(crate) fn check(member: &Member, cluster: &Cluster) -> Option<Diagnostic> {
             let secret = secrets.next().filter(|_| secrets.next().is_none())?;
             let certificate = cluster.store.certificate_for(secret, member.object())?;
             if covers(certificate, url)? {
-                return None;
+                return (side == Side::PEER)
+                    .then(|| unrecognised_caller(member, certificate, url, cluster))?;
             }
             let fault = format!(
                 "the Certificate `{}` does not cover `{}`",
@@ -50,7 +52,7 @@ pub(crate) fn check(member: &Member, cluster: &Cluster) -> Option<Diagnostic> {
                     if url.address() == Address::Name
                         && member.own_address(&url.host, cluster.store).is_some() =>
                 {
-                    ("dnsNames", format!("*.{parent}"))
+                    ("dnsNames", wildcards(member, &parent.to_string()))
                 }
                 _ => (
                     if url.address() == Address::Name {
@@ -58,7 +60,7 @@ pub(crate) fn check(member: &Member, cluster: &Cluster) -> Option<Diagnostic> {
                     } else {
                         "ipAddresses"
                     },
-                    url.host.brief(),
+                    format!("`{}`", url.host.brief()),
                 ),
             };
             Some(
@@ -69,10 +71,84 @@ pub(crate) fn check(member: &Member, cluster: &Cluster) -> Option<Diagnostic> {
                     )
                     .label(url.host.span(), "the name that is dialled")
                     .help(format!(
-                        "add `{name}` to `{field}`; a wildcard covers exactly one label"
+                        "add {name} to `{field}`; a wildcard covers exactly one label"
                     )),
             )
         })
+}
+
+/// The wildcard for the name that is dialled, and the one for the pod's full name.
+fn wildcards(member: &Member, parent: &str) -> String {
+    let domain = member
+        .facts()
+        .cluster_domains
+        .first()
+        .map_or("<cluster domain>", String::as_str);
+    let full = format!(
+        "{}.{}.svc.{domain}",
+        member.workload().subdomain().text(),
+        member.workload().namespace
+    );
+    if parent.contains(".svc.") {
+        format!("`*.{parent}`")
+    } else {
+        format!("`*.{parent}` and `*.{full}`")
+    }
+}
+
+/// A member also checks who calls it. It resolves the exact names in the caller's certificate, but
+/// matches wildcards against the caller's reverse record, which is always the pod's full name.
+fn unrecognised_caller(
+    member: &Member,
+    certificate: &Object,
+    url: &Url,
+    cluster: &Cluster,
+) -> Option<Diagnostic> {
+    let config = member.config();
+    config.demands_certificate(Side::PEER)?;
+    let exempting = [
+        "peer-skip-client-san-verification",
+        "experimental-peer-skip-client-san-verification",
+        "peer-client-cert-file",
+    ];
+    let exempt = exempting
+        .iter()
+        .map(|flag| config.get(flag))
+        .any(|setting| setting.is_filled() != Some(false) && setting.as_bool() != Some(false));
+    let is_short_wildcard = |name: &Node| {
+        name.as_str().is_some_and(|name| {
+            name == "localhost"
+                || (name.starts_with("*.")
+                    && !name.contains(".svc.")
+                    && !name.contains('$')
+                    && url.host.raw().ends_with(&name[1..]))
+        })
+    };
+    let only_short = certificate
+        .spec()
+        .get("dnsNames")
+        .items()
+        .iter()
+        .all(is_short_wildcard);
+    let has_address = certificate
+        .spec()
+        .get("ipAddresses")
+        .items()
+        .iter()
+        .any(|address| !Address::of(&address.text()).is_loopback());
+    let is_record = matches!(
+        member.pod.resolve(&url.host, cluster.store),
+        Resolution::Pod { .. }
+    );
+    let (_, parent) = url
+        .host
+        .split_once('.')
+        .filter(|_| !exempt && only_short && !has_address && is_record)?;
+    Some(
+        Diagnostic::error(member, format!("the Certificate `{}` has no name for the pods' full DNS names, so peers reject each other's calls", certificate.name()))
+            .label(certificate.spec().place("dnsNames"), "wildcards that stop short of the cluster's domain")
+            .help(format!("list both {}", wildcards(member, &parent.to_string()))),
+    )
 }
 
 fn covers(certificate: &Object, url: &Url) -> Option<bool> {

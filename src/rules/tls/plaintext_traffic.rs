@@ -21,10 +21,7 @@ pub(crate) fn check(member: &Member, _: &Cluster) -> Option<Diagnostic> {
                     config.get(side.auto).place,
                 )
             } else if config.get(side.auth).as_bool() == Some(false) {
-                (
-                    "does not ask for client certificates by name",
-                    listener.url.text.span(),
-                )
+                ("has no `client-cert-auth`", listener.url.text.span())
             } else {
                 return None;
             };
