@@ -68,7 +68,7 @@ pub(super) fn fragment(object: &Object, store: &Store) -> Option<Unchecked> {
 
 pub(super) fn of_server(server: &[Member], store: &Store) -> Vec<Unchecked> {
     let member = &server[0];
-    let mut gaps: Vec<Gap> = [replicas, version, domain]
+    let mut gaps: Vec<Gap> = [replicas, version, domain, storage]
         .into_iter()
         .filter_map(|gap| gap(member))
         .collect();
@@ -83,7 +83,7 @@ fn replicas(member: &Member) -> Option<Gap> {
     match member.workload().replicas {
         None => Some((
             "the number of members",
-            "`replicas` is not a whole number".to_owned(),
+            "it does not follow from `replicas`".to_owned(),
             "check the manifest after it is filled in",
         )),
         Some(0) => Some((
@@ -131,6 +131,19 @@ fn domain(member: &Member) -> Option<Gap> {
             used.domain
         ),
         "pass --cluster-domain",
+    ))
+}
+
+fn storage(member: &Member) -> Option<Gap> {
+    let mount = member
+        .data
+        .mount
+        .as_ref()
+        .filter(|mount| mount.is_durable().is_none())?;
+    Some((
+        "the data directory",
+        format!("the pod defines no volume `{}`", mount.name()),
+        "name a volume or a claim template in the mount",
     ))
 }
 

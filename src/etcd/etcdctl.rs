@@ -144,6 +144,14 @@ impl Etcdctl {
             .unwrap_or_else(|| Text::new("127.0.0.1:2379", None))
     }
 
+    /// The TLS files that it opens.
+    pub(crate) fn files(&self) -> impl Iterator<Item = Text> {
+        ["cacert", "cert", "key"]
+            .into_iter()
+            .filter_map(|flag| self.option(&[flag]))
+            .filter(|path| !path.is_empty())
+    }
+
     pub(crate) fn presents_certificate(&self) -> Option<bool> {
         self.has(&["cert", "cert-file"])
     }

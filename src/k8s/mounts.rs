@@ -216,7 +216,20 @@ impl Mount {
                     .collect(),
                 Some(data) => data.keys().map(|key| (key, key, Node::absent())).collect(),
                 None => {
-                    complete = false;
+                    let issued = name
+                        .as_str()
+                        .filter(|_| kind == "Secret")
+                        .and_then(|name| issued_keys(name, &pod.workload.object, store));
+                    if wanted == "/" || issued.is_some_and(|issued| issued.contains(&&wanted[1..]))
+                    {
+                        return if wanted == "/" {
+                            Entry::Directory
+                        } else {
+                            Entry::File(data::unseen(kind))
+                        };
+                    }
+                    keys.extend(issued.into_iter().flatten().map(str::to_owned));
+                    complete &= issued.is_some();
                     continue;
                 }
             };
@@ -241,6 +254,15 @@ impl Mount {
             Entry::Unknown
         }
     }
+}
+
+/// The keys of a Secret that only cert-manager writes.
+fn issued_keys(secret: &str, from: &Object, store: &Store) -> Option<[&'static str; 3]> {
+    let spec = store.certificate_for(secret, from)?.spec();
+    let has_more = spec.get("keystores").is_set()
+        || spec.get("additionalOutputFormats").is_set()
+        || store.has("Secret", secret, from);
+    (!has_more).then_some(["ca.crt", "tls.crt", "tls.key"])
 }
 
 /// Whether cert-manager will add keys to this Secret.

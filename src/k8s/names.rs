@@ -155,6 +155,17 @@ impl Pod {
                 return Resolution::Service(first.raw().to_owned());
             }
             ([service, namespace], _) => (service, Some(namespace)),
+            ([service, _, .., zone, ending], false)
+                if is_pod
+                    && governs(service)
+                    && (zone.raw(), ending.raw()) == ("cluster", "local") =>
+            {
+                return broken(
+                    host,
+                    "it lacks `.svc` before the domain".to_owned(),
+                    Some(format!("{first}.{service}.{}.svc", workload.namespace)),
+                );
+            }
             _ => return Resolution::Unknown,
         };
         let right_namespace = namespace.map_or(Some(true), in_namespace);

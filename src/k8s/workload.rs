@@ -80,7 +80,9 @@ impl Workload {
             kind: Kind::Description,
             metadata: Node::absent().clone(),
             spec: Node::absent().clone(),
-            replicas: count(replicas, default),
+            // OpenKruise can leave gaps in the ordinals.
+            replicas: count(replicas, default)
+                .filter(|_| object.spec().get("reserveOrdinals").items().is_empty()),
             first_ordinal: 0,
             namespace: object
                 .namespace
@@ -165,6 +167,20 @@ impl Workload {
 
     pub(crate) fn host_network(&self) -> bool {
         self.spec.get("hostNetwork").is_true()
+    }
+
+    /// Whether the pod asks a mutating webhook, such as Vault's or Istio's, for containers and
+    /// volumes that no manifest shows.
+    pub(crate) fn asks_for_injection(&self) -> bool {
+        let mut marks = ["annotations", "labels"]
+            .into_iter()
+            .flat_map(|field| self.metadata.get(field).pairs());
+        marks.any(|(key, value)| {
+            key.as_str()
+                .is_some_and(|key| key.contains("inject") || key.starts_with("autocert."))
+                && !value.is("false")
+                && !value.is("disabled")
+        })
     }
 
     pub(crate) fn is_mirror_pod(&self) -> bool {

@@ -85,11 +85,19 @@ pub(super) fn has_layout(runner: &Runner) -> bool {
         })
     };
     let under_another_name = || {
-        let hinted = container.image.tag.contains("-debian-")
-            || container.env.get("ALLOW_NONE_AUTHENTICATION").is_some();
-        container.env.get("ETCD_ON_K8S").is_some()
-            || Probe::all(&container.node).any(runs_script)
-            || (image.is_etcd && hinted)
+        let (env, tag) = (&container.env, &container.image.tag);
+        // Variables alone may be left over from a manifest whose image was swapped.
+        let elsewhere = env
+            .get("ETCD_DATA_DIR")
+            .is_some_and(|given| !given.raw().starts_with("/bitnami/"))
+            && container.mount_of(DATA_DIR).is_none();
+        let by_variables = env.get("ETCD_ON_K8S").is_some()
+            || (image.is_etcd
+                && env.get("ALLOW_NONE_AUTHENTICATION").is_some()
+                && !tag.starts_with('v'));
+        Probe::all(&container.node).any(runs_script)
+            || (image.is_etcd && tag.contains("-debian-"))
+            || (by_variables && !elsewhere)
     };
     image
         .family

@@ -19,6 +19,8 @@ pub(crate) struct ImageFacts {
     /// From its tag.
     pub(crate) version: Option<Version>,
     pub(crate) lacks_shell: bool,
+    /// It has etcd as its default command and no entrypoint, so `args` alone replace etcd.
+    pub(crate) lacks_entrypoint: bool,
     /// When its tag was removed from the registry.
     pub(crate) withdrawn: Option<&'static str>,
 }
@@ -66,6 +68,9 @@ impl ImageFacts {
             let versioned =
                 image.tag.starts_with(|c: char| c.is_ascii_digit()) && !image.has_digest;
             facts.withdrawn = cell().filter(|_| versioned && image.repository == repository);
+            facts.lacks_entrypoint = cell() == Some("no")
+                && image.repository == repository
+                && version.is_some_and(|version| version.major >= 3);
         }
         facts
     }
@@ -81,10 +86,11 @@ impl ImageFacts {
 
     /// Whether the image adds no settings of its own: etcd's, or a plain release under another name.
     pub(super) fn is_plain(&self, image: &Image) -> bool {
-        let release = image
-            .tag
-            .split_once('-')
-            .is_none_or(|(_, revision)| revision.bytes().all(|b| b.is_ascii_digit()));
+        // etcd tags its releases `v3.5.21`, and Kubernetes its builds `3.5.21-0`.
+        let release = match image.tag.split_once('-') {
+            Some((_, revision)) => revision.bytes().all(|b| b.is_ascii_digit()),
+            None => image.tag.starts_with('v'),
+        };
         self.family == Some(Family::Upstream)
             || (self.family.is_none() && self.version.is_some() && release)
     }

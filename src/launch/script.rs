@@ -26,6 +26,8 @@ pub(crate) struct Script {
     pub(crate) prepared_volumes: BTreeSet<String>,
     /// The arguments of the commands that are retried until they succeed, before etcd starts.
     pub(crate) waits_for: Vec<Text>,
+    /// Those among them that an init container waits for.
+    pub(crate) init_waits_for: Vec<Text>,
     /// The script runs other programs, which may create files.
     pub(crate) runs_others: bool,
     /// The script leaves another program running, which may listen on a port.
@@ -44,12 +46,13 @@ impl Script {
                 .map(|(trace, _)| trace)
                 .chain([trace])
         };
-        let before_etcd = neighbours
-            .traces
-            .iter()
-            .filter(|(_, is_init)| *is_init)
-            .map(|(trace, _)| trace)
-            .chain([trace]);
+        let of_init_containers = || {
+            neighbours
+                .traces
+                .iter()
+                .filter(|(_, is_init)| *is_init)
+                .map(|(trace, _)| trace)
+        };
         let commands = || traces().flat_map(|trace| &trace.commands);
         // Branches for later starts are not followed, so the text is asked as well.
         let says = |words: [&str; 2]| {
@@ -74,15 +77,6 @@ impl Script {
                         .any(|word| programs.contains(&word))
                 })
         };
-        let looks_up = |command: &&Command| {
-            command.retried
-                && command.certain
-                && !command.background
-                && matches!(
-                    program(&command.argv),
-                    "ping" | "nslookup" | "getent" | "host" | "dig" | "nc"
-                )
-        };
         Self {
             adds_members: says(["member", "add"]),
             removes_members: says(["member", "remove"]),
@@ -100,11 +94,11 @@ impl Script {
             }),
             fixes_permissions: runs(&["chown", "chmod", "chgrp"]),
             prepared_volumes: neighbours.prepared.clone(),
-            waits_for: before_etcd
-                .flat_map(|trace| &trace.commands)
-                .filter(looks_up)
-                .flat_map(|command| command.argv.iter().skip(1).cloned())
+            waits_for: of_init_containers()
+                .chain([trace])
+                .flat_map(awaited)
                 .collect(),
+            init_waits_for: of_init_containers().flat_map(awaited).collect(),
             runs_others: trace.writes_unknown_paths
                 || trace.commands.iter().any(|command| {
                     !matches!(
@@ -118,4 +112,22 @@ impl Script {
                 .map(|gave_up| (gave_up.reason.clone(), gave_up.span)),
         }
     }
+}
+
+/// The arguments of the name lookups that are retried until they succeed.
+fn awaited(trace: &Trace) -> impl Iterator<Item = Text> {
+    let looks_up = |command: &&Command| {
+        command.retried
+            && command.certain
+            && !command.background
+            && matches!(
+                program(&command.argv),
+                "ping" | "nslookup" | "getent" | "host" | "dig" | "nc"
+            )
+    };
+    trace
+        .commands
+        .iter()
+        .filter(looks_up)
+        .flat_map(|command| command.argv.iter().skip(1).cloned())
 }

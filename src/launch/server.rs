@@ -1,7 +1,7 @@
 //! Tells a server from its look-alikes, and finds the command that starts it.
 
 use super::{Family, ImageFacts, Launch, Runner, Script, Style, bitnami, program};
-use crate::etcd::{Invocation, Startup, Version};
+use crate::etcd::{Dropped, Invocation, Startup, Version};
 use crate::shell::{Command, Trace};
 use crate::value::{Environment, Text};
 
@@ -110,6 +110,10 @@ impl Launch {
             }
             _ => return None,
         };
+        launch
+            .startup
+            .dropped
+            .extend(shell_arguments(runner, &trace));
         launch.script = Script::of(&trace, runner);
         Some(launch)
     }
@@ -125,6 +129,31 @@ pub(super) fn start(runner: &Runner, command: &Command, version: Option<Version>
         },
         version,
     )
+}
+
+/// Flags after the script of `sh -c` are the shell's, and reach etcd only if the script passes them on.
+fn shell_arguments(runner: &Runner, trace: &Trace) -> Option<Dropped> {
+    let words = || {
+        runner
+            .container
+            .command
+            .iter()
+            .chain(&runner.container.args)
+    };
+    let flag = words()
+        .filter(|_| trace.scripted && trace.gave_up.is_none())
+        .find(|word| word.raw().starts_with("--") && has_server_flag(word))?;
+    let passed_on = trace.sources.iter().any(|source| {
+        ["$@", "$*", "${@", "$1", "${1", "$0"]
+            .iter()
+            .any(|reference| source.raw().contains(reference))
+    });
+    (!passed_on).then(|| Dropped {
+        cause: "shell-arguments".to_owned(),
+        message: "the flags after the script go to the shell, and never reach etcd".to_owned(),
+        help: "run `etcd` without a shell, or put the flags in the script".to_owned(),
+        place: flag.span(),
+    })
 }
 
 fn has_server_flag(text: &Text) -> bool {

@@ -37,8 +37,9 @@ pub(crate) fn job_calls(object: &Object, store: &Store) -> Vec<Call> {
     calls
 }
 
-/// The `preStop` hook, if it removes the member whenever the pod stops.
-pub(super) fn removal_hook(runner: &Runner, launch: &Launch) -> Option<Span> {
+/// The `preStop` hook, if it removes the member whenever the pod stops. One that only may is noted
+/// in the launch.
+pub(super) fn removal_hook(runner: &Runner, launch: &mut Launch) -> Option<Span> {
     let lifecycle = runner.container.node.get("lifecycle");
     let command = lifecycle.at("preStop.exec.command").items();
     if command.is_empty() {
@@ -50,6 +51,10 @@ pub(super) fn removal_hook(runner: &Runner, launch: &Launch) -> Option<Span> {
             .map(|word| runner.store.fill(word.text()))
             .collect(),
     );
+    launch.script.removes_members |= trace
+        .sources
+        .iter()
+        .any(|source| source.raw().contains("member remove"));
     let is_script = |word: &Text| word.raw() == "/opt/bitnami/scripts/etcd/prestop.sh";
     let enabled = launch
         .bitnami()

@@ -163,7 +163,7 @@ impl Member {
         uses
     }
 
-    /// Whether a URL's host starts with the name of a pod of this StatefulSet.
+    /// Whether a URL's host starts with the name of another pod of this StatefulSet.
     fn lists_own_pod(&self, url: &Url) -> bool {
         let ordinal = url.host.raw().split('.').next().and_then(|pod| {
             pod.strip_prefix(self.object().name())?
@@ -172,6 +172,7 @@ impl Member {
                 .ok()
         });
         self.pod.ordinal.is_some()
+            && ordinal != self.pod.ordinal
             && ordinal.is_some_and(|ordinal| self.workload().creates(ordinal) != Some(false))
     }
 }

@@ -74,11 +74,11 @@ impl Member {
     ) -> Option<Self> {
         let container = Container::resolve(node, pod, store);
         let runner = Runner::new(pod, &container, store);
-        let launch = Launch::of(&runner, surroundings.facts.etcd_version)?;
+        let mut launch = Launch::of(&runner, surroundings.facts.etcd_version)?;
         let probes = k8s::Probe::all(node)
             .map(|probe| Probe::resolve(probe, &runner, &launch))
             .collect();
-        let removal_hook = client::removal_hook(&runner, &launch);
+        let removal_hook = client::removal_hook(&runner, &mut launch);
         let workload = &pod.workload;
         Some(Self {
             data: Directory::of(

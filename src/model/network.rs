@@ -2,10 +2,10 @@
 
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
 
-use super::{Check, Member, Probe};
+use super::{Check, Member};
 use crate::etcd::{Address, Listener, Url};
-use crate::k8s::{Kind, ProbeKind, Resolution, Store, selects};
-use crate::value::{Text, Unknown};
+use crate::k8s::{Kind, Object, ProbeKind, Resolution, Store, selects};
+use crate::value::{Span, Text, Unknown};
 use crate::yaml::Node;
 
 /// What is found at an address and port.
@@ -16,6 +16,8 @@ pub(crate) enum Reach<'a> {
     /// Nothing, though this listener has the port on another address.
     OtherAddress(&'a Listener),
     Nothing,
+    /// A Service that does not have the port.
+    NoServicePort,
     /// The kubelet's own loopback, which is not the pod's.
     TheNode,
     /// Another host, or unknown.
@@ -93,7 +95,8 @@ impl Member {
                 .any(|entry| entry.get("containerPort").as_int() == Some(port.into()))
         };
         let proxied = self.sidecars().any(declares)
-            || (self.sidecars().next().is_some() && !declares(&self.container.node))
+            || ((self.sidecars().next().is_some() || self.workload().asks_for_injection())
+                && !declares(&self.container.node))
             || self.launch.script.runs_in_background;
         if proxied
             || !config.knows_all_listeners()
@@ -109,34 +112,42 @@ impl Member {
 
     /// What a port of a Service that selects this pod leads to.
     pub(crate) fn reach_through(&self, service: &str, port: u32, store: &Store) -> Reach<'_> {
-        let target = || {
-            let service = store.find("Service", service, self.object())?;
+        let selects_pod = |service: &&Object| {
             let selector = service.spec().get("selector");
-            (selector.is_set() && selects(selector, |key| self.pod.label(key))).then_some(())?;
-            if service.is_headless() {
-                return Some(port);
-            }
-            let entry = service
-                .spec()
-                .get("ports")
-                .items()
-                .iter()
-                .find(|entry| entry.get("port").as_int() == Some(port.into()))?;
-            let target = entry.get("targetPort").or(entry.get("port"));
-            target
+            selector.is_set() && selects(selector, |key| self.pod.label(key))
+        };
+        let Some(service) = store
+            .find("Service", service, self.object())
+            .filter(selects_pod)
+        else {
+            return Reach::Elsewhere;
+        };
+        let ports = service.spec().get("ports").items();
+        let target = match ports.iter().find(|entry| {
+            entry
+                .get("port")
                 .as_int()
-                .or_else(|| {
+                .is_none_or(|own| own == i64::from(port))
+        }) {
+            _ if service.is_headless() => Some(port.into()),
+            None => return Reach::NoServicePort,
+            Some(entry) => {
+                let target = entry.get("targetPort").or(entry.get("port"));
+                target.as_int().or_else(|| {
                     self.container
                         .node
                         .get("ports")
                         .named(target.as_str()?)
                         .get("containerPort")
                         .as_int()
-                })?
-                .try_into()
-                .ok()
+                })
+            }
         };
-        self.reach(&Unknown::PodIp.into(), target(), store)
+        self.reach(
+            &Unknown::PodIp.into(),
+            target.and_then(|port| port.try_into().ok()),
+            store,
+        )
     }
 
     pub(crate) fn reach_of(&self, check: &Check, store: &Store) -> Reach<'_> {
@@ -192,14 +203,23 @@ impl Member {
         }
     }
 
-    /// A readiness or startup probe that cannot pass before this member has reached its peers.
-    pub(crate) fn probe_awaiting_peers(&self, store: &Store) -> Option<&Probe> {
+    /// The init container or probe that keeps the pod unready until it has reached its peers.
+    pub(crate) fn gate_on_peers(&self, store: &Store) -> Option<(String, Option<Span>)> {
         let names_sibling = |word: &Text| {
             matches!(
                 self.pod.resolve(word, store),
                 Resolution::Pod { own: false, .. }
             )
         };
+        if let Some(name) = self
+            .launch
+            .script
+            .init_waits_for
+            .iter()
+            .find(|word| names_sibling(word))
+        {
+            return Some(("init container".to_owned(), name.span()));
+        }
         let starts_late =
             self.waits_for_all_members() || self.launch.script.waits_for.iter().any(names_sibling);
         let awaits = |check: &Check| match self.reach_of(check, store) {
@@ -213,9 +233,10 @@ impl Member {
             }
             _ => !check.from_node && check.request.needs_quorum(self.version()),
         };
-        self.probes
-            .iter()
-            .find(|probe| probe.spec.kind != ProbeKind::Liveness && probe.checks.iter().any(awaits))
+        let probe = self.probes.iter().find(|probe| {
+            probe.spec.kind != ProbeKind::Liveness && probe.checks.iter().any(awaits)
+        })?;
+        Some((probe.spec.kind.to_string(), probe.spec.place))
     }
 
     /// Whether its list names several members, each by a record of its own StatefulSet.

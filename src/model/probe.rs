@@ -57,7 +57,14 @@ impl Probe {
         self.argv = runner.container.probe_command(command, runner.store);
         let trace = runner.run(self.argv.clone());
         let followed = trace.gave_up.is_none() && !self.argv.is_empty();
-        self.cannot_fail = followed && trace.status == Some(0);
+        // A script may skip its check on some pods, or until the first start is over.
+        let skips_check = trace.commands.is_empty()
+            && trace.sources.iter().any(|source| {
+                ["etcdctl", "curl", "wget"]
+                    .iter()
+                    .any(|tool| source.raw().contains(tool))
+            });
+        self.cannot_fail = followed && trace.status == Some(0) && !skips_check;
         // With a fallback or a condition, no single request decides the result.
         if !followed
             || self.cannot_fail

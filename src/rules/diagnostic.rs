@@ -87,6 +87,20 @@ impl Diagnostic {
         Self::error(member, message)
     }
 
+    /// A fault that keeps members from starting together, which a running cluster need not do.
+    pub(super) fn cold_start(member: &Member, message: impl Into<String>) -> Self {
+        if member.has_data == Some(true) {
+            return Self::warning(
+                member,
+                format!(
+                    "{}; the cluster runs today, and cannot recover once most of its pods are gone",
+                    message.into()
+                ),
+            );
+        }
+        Self::error(member, message)
+    }
+
     pub(super) fn label(mut self, span: Option<Span>, text: impl Into<String>) -> Self {
         if let Some(span) = span.filter(|span| self.labels.iter().all(|(known, _)| known != span)) {
             self.labels.push((span, text.into()));

@@ -96,6 +96,7 @@ const SOURCES: &[(&str, &str)] = sources![
     "prestop-removes-member",
     "static-pod-duplicate",
     "shell-in-distroless-image",
+    "command-not-found",
     "bitnami-entrypoint-fails",
     "image-withdrawn",
     "known-bad-version",

@@ -126,6 +126,7 @@ const RULES: &[Rule] = &[
     member("static-pod-duplicate", scheduling::static_pod_duplicate::check),
 
     member("shell-in-distroless-image", images::shell_in_distroless_image::check).blocks(),
+    member("command-not-found", images::command_not_found::check).blocks(),
     member("bitnami-entrypoint-fails", images::bitnami_entrypoint_fails::check).blocks()
         .yields_to(&["cluster-domain-mismatch", "peer-name-unresolvable", "quorum-unreachable", "unexpanded-variable"]),
     member("image-withdrawn", images::image_withdrawn::check),

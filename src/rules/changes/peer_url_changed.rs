@@ -75,7 +75,7 @@ fn is_gone(member: &Member, old: &Member, url: &Url, cluster: &Cluster) -> bool 
             Reach::Listeners(listeners) => listeners
                 .iter()
                 .all(|listener| listener.role != Role::Peer || listener.url.tls != url.tls),
-            Reach::OtherAddress(_) | Reach::Nothing => true,
+            Reach::OtherAddress(_) | Reach::Nothing | Reach::NoServicePort => true,
             Reach::TheNode | Reach::Elsewhere => false,
         }
 }

@@ -19,13 +19,15 @@ fn down(server: &[Member]) -> Option<Diagnostic> {
         .iter()
         .find_map(|member| Some((member, member.previous()?)))?;
     let past = member.past.as_ref()?;
+    let is_leaving = |old: &&Member| {
+        old.pod
+            .ordinal
+            .is_some_and(|ordinal| member.workload().creates(ordinal) == Some(false))
+    };
     let leaving = past
         .running_members()
-        .filter(|old| {
-            old.pod
-                .ordinal
-                .is_some_and(|ordinal| member.workload().creates(ordinal) == Some(false))
-        })
+        .filter(is_leaving)
+        .filter(|old| old.removal_hook.is_none())
         .count();
     let size = old.cluster_size().filter(|size| *size > 1 && leaving > 0)?;
     // From chart 11, an upgrade hook removes the members that the new list lacks.
@@ -34,26 +36,34 @@ fn down(server: &[Member]) -> Option<Diagnostic> {
         .bitnami()
         .is_some_and(|bitnami| bitnami.generation == Generation::Asking)
         && member.cluster_size() < Some(size);
-    if by_hook
-        || past.first().removal_hook.is_some()
-        || past
-            .members
-            .iter()
-            .any(|old| old.launch.script.removes_members)
-    {
+    if by_hook || member.config().get("force-new-cluster").is_on() {
         return None;
     }
-    let left = size.saturating_sub(leaving);
+    let removed = past.running_members().filter(is_leaving).count() - leaving;
+    let (size, left) = (
+        size.saturating_sub(removed),
+        size.saturating_sub(removed + leaving),
+    );
+    // A hook or sidecar that removes members on conditions of its own may well do it here.
+    let may_remove = old.launch.script.removes_members;
+    if may_remove && left >= quorum(size) {
+        return None;
+    }
     // Pods that never got ready never joined, so taking them away again is a rollback.
     let never_joined = old
         .workload()
         .ready_replicas()
         .is_some_and(|ready| Some(ready) <= member.workload().replicas);
     let fault = format!(
-        "scaling down stops {} that nothing removes from the cluster",
-        count(leaving, "member")
+        "scaling down stops {} that nothing {} from the cluster",
+        count(leaving, "member"),
+        if may_remove {
+            "is sure to remove"
+        } else {
+            "removes"
+        }
     );
-    let diagnostic = match left < quorum(size) && !never_joined {
+    let diagnostic = match left < quorum(size) && !never_joined && !may_remove {
         true => Diagnostic::error(
             member,
             format!("{fault}, which leaves {left} of {size}: no quorum"),

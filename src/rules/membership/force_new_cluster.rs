@@ -10,7 +10,11 @@ pub(crate) fn check(member: &Member, cluster: &Cluster) -> Option<Diagnostic> {
     if member.launch.script.branches_on_data {
         return None;
     }
-    let diagnostic = if member.has_peers() || cluster.members().nth(1).is_some() {
+    // A StatefulSet scaled to one for a recovery has no peers left, whatever it lists.
+    let sole_survivor =
+        member.workload().replicas == Some(1) && member.lists_only_siblings(cluster.store);
+    let diagnostic = if (member.has_peers() && !sole_survivor) || cluster.members().nth(1).is_some()
+    {
         Diagnostic::error(
             member,
             format!(

@@ -1,6 +1,7 @@
-use crate::etcd::Source;
+use crate::etcd::{MemberList, Source};
 use crate::model::{Cluster, Member};
 use crate::rules::{Diagnostic, Findings, count, listing};
+use crate::value::Unknown;
 
 pub(crate) fn check(cluster: &Cluster, findings: &mut Findings) {
     for server in &cluster.servers {
@@ -30,12 +31,14 @@ fn is_missing(member: &Member) -> bool {
             .value
             .raw()
             .contains(own_url.raw());
-    config
-        .list
-        .as_ref()
-        .is_some_and(|list| list.has(member.name()) == Some(false))
-        && !adds_itself
-        && !member.launch.script.restores
+    let lacks = |list: &MemberList| match member.name().has(Unknown::PodSuffix) {
+        true => list
+            .entries
+            .iter()
+            .all(|entry| entry.name.known().is_some()),
+        false => list.has(member.name()) == Some(false),
+    };
+    config.list.as_ref().is_some_and(lacks) && !adds_itself && !member.launch.script.restores
 }
 
 fn report(missing: &[&Member], replicas: usize) -> Option<Diagnostic> {

@@ -1,5 +1,5 @@
-use crate::etcd::{State, quorum};
-use crate::k8s::Resolution;
+use crate::etcd::{State, Url, quorum};
+use crate::k8s::{ClusterName, Resolution};
 use crate::model::{Cluster, Member};
 use crate::rules::{Diagnostic, Findings, count, listing};
 
@@ -17,18 +17,36 @@ fn absent_members(member: &Member, cluster: &Cluster) -> Option<Diagnostic> {
         .config()
         .list
         .as_ref()
-        .filter(|_| member.config().state == Some(State::New))?;
+        .filter(|_| member.config().state != Some(State::Existing))?;
     let never_created = |host| matches!(member.pod.resolve(host, cluster.store), Resolution::Pod { ordinal: Some(ordinal), .. } if member.workload().creates(ordinal) == Some(false));
+    // Under another domain, the same name is a pod of another Kubernetes cluster.
+    let domain = |url: &Url| {
+        ClusterName::parse(&url.host)
+            .domain
+            .map(|domain| domain.raw().to_ascii_lowercase())
+    };
+    let own_domain = domain(member.config().stored_peer_urls().first()?);
     let absent: Vec<_> = list
         .members()
-        .filter(|entry| never_created(&entry.url.host) && cluster.named(entry.name.raw()).is_none())
+        .filter(|entry| {
+            never_created(&entry.url.host)
+                && domain(&entry.url) == own_domain
+                && cluster.named(entry.name.raw()).is_none()
+        })
         .collect();
     let (first, size) = (absent.first()?, list.size());
     let (names, present) = (
         listing(absent.iter().map(|entry| entry.name.brief())),
         size - absent.len(),
     );
-    let diagnostic = if present < quorum(size) {
+    let diagnostic = if present < quorum(size) && member.config().state.is_none() {
+        Diagnostic::warning(
+            member,
+            format!(
+                "the initial cluster lists {size} members, and unless {names} were removed, the rest are no majority"
+            ),
+        )
+    } else if present < quorum(size) {
         Diagnostic::bootstrap(
             member,
             format!(

@@ -22,6 +22,11 @@ fn unclustered(server: &[Member]) -> Option<Diagnostic> {
     };
     // Bitnami's script adds a member only when the list names several.
     let joins_later = first.launch.script.adds_members && first.launch.bitnami().is_none();
+    // Members that have formed a cluster no longer read the list.
+    let formed = first.previous().is_some_and(Member::has_peers);
+    if formed {
+        return dropped_list(server).filter(|_| server.iter().all(alone));
+    }
     if !server.iter().all(alone) || first.is_embedded() || joins_later || first.may_be_seeded() {
         return None;
     }
@@ -32,5 +37,15 @@ fn unclustered(server: &[Member]) -> Option<Diagnostic> {
             .label(first.workload().replicas_place(), format!("{replicas} separate stores"))
             .label(list.place, "lists only the pod itself")
             .help("set `replicas` to 1, or use a StatefulSet whose `initial-cluster` lists every pod"),
+    )
+}
+
+fn dropped_list(server: &[Member]) -> Option<Diagnostic> {
+    let first = server.first()?;
+    Some(
+        Diagnostic::bootstrap(first, "no member lists the others any more")
+            .affecting(server)
+            .label(first.workload().replicas_place(), "one cluster today")
+            .help("keep `initial-cluster` with every pod in it"),
     )
 }

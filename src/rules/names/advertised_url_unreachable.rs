@@ -128,6 +128,7 @@ fn fault<'a>(member: &'a Member, url: &Url, role: Role, cluster: &Cluster) -> Op
             Some(listener),
         ),
         Reach::Nothing => fault(format!("etcd listens on `{}`", own?.url.text.brief()), own),
+        Reach::NoServicePort => fault("that Service does not have the port".to_owned(), own),
         Reach::TheNode | Reach::Elsewhere => None,
     }
 }

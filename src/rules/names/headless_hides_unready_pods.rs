@@ -5,23 +5,25 @@ pub(crate) fn check(member: &Member, cluster: &Cluster) -> Option<Diagnostic> {
     let service = member.service.as_ref().filter(|service| {
         service.is_headless() && !service.spec().get("publishNotReadyAddresses").is_true()
     })?;
-    if !member.lists_only_siblings(cluster.store)
+    // A replica that is added to a running cluster is no cold start.
+    let joins = member.past.as_ref().is_some_and(|past| past.lacked(member));
+    if joins
+        || !member.lists_only_siblings(cluster.store)
         || cluster.members().any(|other| !other.has_peers())
     {
         return None;
     }
-    let probe = &member.probe_awaiting_peers(cluster.store)?.spec;
+    let (gate, place) = member.gate_on_peers(cluster.store)?;
     let message = format!(
-        "the Service `{}` publishes a pod only once it is ready, and the {} passes only once it has found its peers",
-        service.name(),
-        probe.kind
+        "the Service `{}` publishes a pod only once it is ready, and the {gate} passes only once it has found its peers",
+        service.name()
     );
     let annotation = service
         .node
         .at("metadata.annotations")
         .place("service.alpha.kubernetes.io/tolerate-unready-endpoints");
     Some(
-        Diagnostic::error(member, message)
+        Diagnostic::cold_start(member, message)
             .label(
                 service
                     .spec()
@@ -29,7 +31,7 @@ pub(crate) fn check(member: &Member, cluster: &Cluster) -> Option<Diagnostic> {
                     .or(service.spec().place("clusterIP")),
                 "hides pods that are not ready",
             )
-            .label(probe.place, "needs the peers")
+            .label(place, "needs the peers")
             .label(annotation, "Kubernetes no longer reads this")
             .help("set `publishNotReadyAddresses: true` in the Service's `spec`")
             .repair(

@@ -34,11 +34,10 @@ fn deadlock(server: &[Member], cluster: &Cluster) -> Option<Diagnostic> {
     if list.size() - unborn.min(list.size()) >= quorum(list.size()) {
         return None;
     }
-    let probe = &first.probe_awaiting_peers(cluster.store)?.spec;
+    let (gate, place) = first.gate_on_peers(cluster.store)?;
     let message = format!(
-        "`{}` cannot pass its {} without its peers, and they are created only after it does",
-        first.label(),
-        probe.kind
+        "`{}` cannot pass its {gate} without its peers, and they are created only after it does",
+        first.label()
     );
     let fix = first.advice(
         "podManagementPolicy",
@@ -46,10 +45,10 @@ fn deadlock(server: &[Member], cluster: &Cluster) -> Option<Diagnostic> {
         "set `podManagementPolicy: Parallel`",
     );
     Some(
-        Diagnostic::error(first, message)
+        Diagnostic::cold_start(first, message)
             .affecting(server)
             .label(spec.place("podManagementPolicy").or(first.workload().replicas_place()), "`OrderedReady` creates one pod at a time")
-            .label(probe.place, "needs a quorum")
+            .label(place, "needs the peers")
             .help(format!("{fix}; the field is immutable, so a live StatefulSet must be re-created (`kubectl delete --cascade=orphan`)")),
     )
 }

@@ -80,7 +80,7 @@ fn refused(member: &Member, probe: &Probe, check: &Check, cluster: &Cluster) -> 
                 format!("probe a port that etcd serves, or add a listener; it has {served}"),
             )
         }
-        Reach::Listeners(_) | Reach::Elsewhere => return None,
+        Reach::Listeners(_) | Reach::NoServicePort | Reach::Elsewhere => return None,
     };
     Some(
         Diagnostic::error(

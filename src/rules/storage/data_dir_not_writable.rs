@@ -25,6 +25,14 @@ pub(crate) fn check(member: &Member, cluster: &Cluster) -> Option<Diagnostic> {
                 .label(mount.node.place("readOnly").or(mount.place()), "read-only")
                 .help("mount a writable volume there"),
         ),
+        Some(mount) if shares_directory(member, mount, cluster) => Some(
+            fault("every replica uses the same one, and only the first gets its lock".to_owned())
+                .label(
+                    mount.definition.place("persistentVolumeClaim"),
+                    "one claim for all pods",
+                )
+                .help("use `volumeClaimTemplates`, so that each pod has a claim of its own"),
+        ),
         Some(mount) => wrong_owner(member, mount, cluster),
         None if path.raw().starts_with("/dev/shm/") => None,
         None if container
@@ -60,6 +68,22 @@ pub(crate) fn check(member: &Member, cluster: &Cluster) -> Option<Diagnostic> {
             })
         }
     }
+}
+
+fn shares_directory(member: &Member, mount: &Mount, cluster: &Cluster) -> bool {
+    let is_known = member
+        .data
+        .path
+        .as_ref()
+        .is_some_and(|path| mount.within_volume(path.raw()).is_ascii());
+    let same = |other: &Member| {
+        other.object().is(member.object())
+            && other.pod.ordinal < member.pod.ordinal
+            && other.data.identity() == member.data.identity()
+    };
+    matches!(&mount.volume, Volume::Claim { template, .. } if !template.is_set())
+        && is_known
+        && cluster.members().any(same)
 }
 
 /// Volumes that ignore `fsGroup` belong to root until something changes that.

@@ -43,6 +43,8 @@ pub(crate) fn check(member: &Member, _: &Cluster) -> Option<Diagnostic> {
     let (diagnostic, help) = if let Some((name, _)) = &missed {
         let help = if directory.durable == Some(true) {
             "use a path that stays the same".to_owned()
+        } else if member.launch.bitnami().is_some() {
+            format!("mount `{name}` at `/bitnami/etcd`: the image always keeps its data there")
         } else {
             format!("put `{flag}` below the mount of `{name}`")
         };

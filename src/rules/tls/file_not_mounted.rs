@@ -13,21 +13,23 @@ const PROVIDED: [&str; 4] = [
 
 pub(crate) fn check(member: &Member, cluster: &Cluster) -> Option<Diagnostic> {
     let (launch, container) = (&member.launch, &member.container);
-    // A mutating webhook, such as Vault's, adds volumes that no manifest shows.
-    let injected = member
-        .workload()
-        .metadata
-        .get("annotations")
-        .entries()
-        .any(|(key, ..)| {
-            key.contains("inject") && !key.contains("istio") && !key.contains("linkerd")
-        });
-    let may_create = launch.script.runs_others || injected;
-    member
+    let may_create = launch.script.runs_others || member.workload().asks_for_injection();
+    let for_etcd = member
         .config()
         .files()
         .into_iter()
-        .find_map(|(setting, written)| {
+        .map(|(setting, path)| (setting.to_string(), path, false));
+    let calls = member
+        .probes
+        .iter()
+        .flat_map(|probe| probe.calls.iter().map(|(call, _)| (probe.spec.kind, call)));
+    let for_probes = calls.flat_map(|(kind, call)| {
+        call.files()
+            .map(move |path| (format!("the {kind}"), path, true))
+    });
+    for_etcd
+        .chain(for_probes)
+        .find_map(|(setting, written, is_probe)| {
             let path = absolute(written.known()?, launch.directory.raw());
             if path.contains('$') || !path.is_ascii() || launch.written.contains(&path) {
                 return None;
@@ -78,7 +80,8 @@ pub(crate) fn check(member: &Member, cluster: &Cluster) -> Option<Diagnostic> {
                     member,
                     format!("{setting} names `{}`, but {why}", written.brief()),
                 )
-                .label(written.span(), "etcd cannot open this")
+                .sparing_etcd(is_probe)
+                .label(written.span(), "cannot be opened")
                 .label(mount.and_then(|mount| mount.place()), "mounted here")
                 .help(help),
             )
