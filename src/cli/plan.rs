@@ -5,12 +5,12 @@ use std::path::PathBuf;
 
 use super::args::InputArgs;
 use super::checkout::{Twins, absolute};
-use super::inputs::{self, Found, Renderer, STDIN, Scan, display_name, real};
+use super::inputs::{self, Found, STDIN, Scan, display_name, real};
 use super::progress::Progress;
 use super::releases::{Change, Releases};
 use crate::config::{Config, Release};
 use crate::engine::{Input, InputError, Role, Settings};
-use crate::report::{count, shell_word};
+use crate::report::count;
 
 /// Inputs that are judged together.
 #[derive(Clone)]
@@ -249,25 +249,7 @@ impl Planner<'_> {
                 self.plan.files.insert(name, source.path.clone());
             }
         }
-        let excluded = found.excluded.iter().map(|path| display_name(path));
-        self.plan
-            .notes
-            .extend(excluded.map(|name| format!("{name} is excluded by the config file")));
-        self.plan
-            .notes
-            .extend(found.passed_over.iter().map(|(path, renderer)| {
-                let name = display_name(path);
-                let what = match renderer {
-                    Renderer::Helm => "a Helm chart and was passed over",
-                    Renderer::Kustomize => {
-                        "a kustomize overlay, and its files were read as they are"
-                    }
-                };
-                format!(
-                    "{name} is {what}; `etcdlint check {}` renders it",
-                    shell_word(&name)
-                )
-            }));
+        self.plan.notes.extend(found.notes());
     }
 }
 

@@ -4,6 +4,7 @@ mod facts;
 mod file;
 mod values;
 
+use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
@@ -13,6 +14,7 @@ use crate::engine::{FactLayer, Ignore, ObjectPattern, Paths, Roots, Settings};
 use crate::engine::{normalize, relative_to};
 use file::{ChartEntry, File, IgnoreEntry};
 
+const MAX_BYTES: usize = 4 << 20;
 const FILE_NAMES: [&str; 2] = [".etcdlint.yaml", ".etcdlint.yml"];
 
 #[derive(Debug, Default)]
@@ -53,7 +55,17 @@ impl Config {
     pub(crate) fn load(path: &Path) -> Result<Self, String> {
         let name = path.display().to_string();
         let unreadable = |error| format!("cannot read the config file {name}: {error}");
-        let text = fs::read_to_string(path).map_err(unreadable)?;
+        let mut bytes = Vec::new();
+        fs::File::open(path)
+            .and_then(|file| file.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes))
+            .map_err(unreadable)?;
+        if bytes.len() > MAX_BYTES {
+            return Err(format!(
+                "{name}: a config file may hold {} MiB",
+                MAX_BYTES >> 20
+            ));
+        }
+        let text = crate::yaml::decode(bytes);
         let names = env::current_dir().map_err(unreadable)?;
         let mut patterns = normalize(&names.join(path));
         patterns.pop();

@@ -3,6 +3,24 @@ use std::fmt::Display;
 use crate::engine::Report;
 use crate::rules::Severity;
 
+/// How many names a list shows before it only counts.
+const MOST_NAMES: usize = 4;
+
+/// `a, b, c and 4 more`.
+pub(crate) fn some_of(names: &[String]) -> String {
+    let (shown, more) = first_few(names);
+    let more = more.map(|more| format!(" and {more} more"));
+    shown.join(", ") + &more.unwrap_or_default()
+}
+
+/// The names to show, and how many are left over.
+pub(super) fn first_few(names: &[String]) -> (&[String], Option<usize>) {
+    match names.split_at_checked(MOST_NAMES - 1) {
+        Some((first, rest)) if rest.len() > 1 => (first, Some(rest.len())),
+        _ => (names, None),
+    }
+}
+
 /// `1 error`, `2 errors`.
 pub(crate) fn count<N: Display + PartialEq + From<u8>>(number: N, noun: &str) -> String {
     let plural = if number == N::from(1) { "" } else { "s" };
@@ -10,7 +28,7 @@ pub(crate) fn count<N: Display + PartialEq + From<u8>>(number: N, noun: &str) ->
 }
 
 /// One sentence on what was checked, what was found and what was left out.
-pub(crate) fn summary(report: &Report) -> String {
+pub(super) fn summary(report: &Report) -> String {
     let mut parts = Vec::new();
     for severity in [Severity::Error, Severity::Warning] {
         let found = report.findings.iter().filter(|f| f.severity == severity);

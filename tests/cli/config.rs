@@ -20,6 +20,16 @@ fn the_file_is_found_upward_and_flags_win() {
     fs::rename(project.path(".etcdlint.yaml"), project.path("other")).unwrap();
     project.check("").exits(0);
     project.check("--config other").exits(1);
+    let utf16 = format!("\u{feff}{CORP}");
+    project.write(
+        "other",
+        Vec::from_iter(utf16.encode_utf16().flat_map(u16::to_le_bytes)),
+    );
+    project.check("--config other").exits(1);
+    project
+        .check("--config /dev/zero")
+        .exits(2)
+        .complains("4 MiB");
     project
         .check("--config absent")
         .exits(2)
@@ -83,7 +93,7 @@ fn excluded_paths_are_not_read_even_when_named() {
     project
         .run("check a/vendor/etcd.yaml")
         .exits(0)
-        .prints("is excluded");
+        .prints("excluded by the config file: a/vendor/etcd.yaml");
 }
 
 #[test]

@@ -1,13 +1,15 @@
 //! From the paths on the command line to the engine's inputs.
 
+mod found;
 mod kustomization;
 mod read;
 mod render;
 mod scan;
 
+pub(super) use found::{Found, Source};
 pub(super) use read::{read_files, read_stdin, stdin_is_piped};
 pub(super) use render::{Renderer, entry_file, render};
-pub(super) use scan::{Found, Scan, Source};
+pub(super) use scan::Scan;
 
 use std::path::{Path, PathBuf};
 

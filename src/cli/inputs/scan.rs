@@ -6,33 +6,12 @@ use std::path::{Path, PathBuf};
 
 use walkdir::{DirEntry, WalkDir};
 
-use super::{Renderer, STDIN, directory_of, display_name, kustomization, real, unreadable};
-use crate::engine::{InputError, Paths, Role};
+use super::{
+    Found, Renderer, STDIN, Source, directory_of, display_name, kustomization, real, unreadable,
+};
+use crate::engine::{Paths, Role};
 
 const EXTENSIONS: [&str; 3] = [".yaml", ".yml", ".json"];
-
-/// A file to read.
-#[derive(Clone, Debug)]
-pub(crate) struct Source {
-    pub(crate) path: PathBuf,
-    pub(crate) role: Role,
-    /// Read only because it lies beside a file that was named.
-    pub(crate) is_sibling: bool,
-}
-
-/// What a scan found.
-#[derive(Debug, Default)]
-pub(crate) struct Found {
-    pub(crate) has_stdin: bool,
-    /// Sorted by path.
-    pub(crate) files: Vec<Source>,
-    /// The charts and overlays to render: those named, and those met that are `configured`.
-    pub(crate) to_render: Vec<PathBuf>,
-    /// The charts and overlays that were met and not rendered.
-    pub(crate) passed_over: Vec<(PathBuf, Renderer)>,
-    pub(crate) excluded: Vec<PathBuf>,
-    pub(crate) errors: Vec<InputError>,
-}
 
 pub(crate) struct Scan<'a> {
     pub(crate) exclude: &'a Paths,

@@ -7,10 +7,8 @@ use clap::builder::styling::Style;
 
 use super::{ACCENT, BOLD, DIM, GOOD, Look, snippet, style_of};
 use crate::engine::{Finding, InputError, Report, Unchecked};
-use crate::report::summary;
-
-/// How many names a list shows before it only counts.
-const MOST_NAMES: usize = 4;
+use crate::report::summary::{first_few, some_of, summary};
+use crate::report::visible;
 
 impl Look {
     /// Everything but the inputs that could not be read: see [`Look::input_errors`].
@@ -39,7 +37,7 @@ impl Look {
 
     pub(crate) fn input_errors(self, out: &mut dyn Write, errors: &[InputError]) -> io::Result<()> {
         errors.iter().try_for_each(|error| {
-            let file = crate::report::visible(&error.file);
+            let file = visible(&error.file);
             let line = error
                 .line
                 .map(|line| format!(":{line}"))
@@ -114,19 +112,5 @@ impl Look {
             writeln!(out)?;
         }
         Ok(())
-    }
-}
-
-fn some_of(names: &[String]) -> String {
-    let (shown, more) = first_few(names);
-    let more = more.map(|more| format!(" and {more} more"));
-    shown.join(", ") + &more.unwrap_or_default()
-}
-
-/// The names to show, and how many are left over.
-fn first_few(names: &[String]) -> (&[String], Option<usize>) {
-    match names.split_at_checked(MOST_NAMES - 1) {
-        Some((first, rest)) if rest.len() > 1 => (first, Some(rest.len())),
-        _ => (names, None),
     }
 }
