@@ -47,15 +47,17 @@ pub(super) fn run(args: &CheckArgs, console: Console) -> Outcome {
     } else {
         print(&report, args, &plan, console)?;
     }
-    console.err(|out, look| {
-        look.input_errors(out, &report.errors)?;
-        match args.format {
-            Format::Text | Format::Json if !fixes.diff => Ok(()),
-            Format::Concise | Format::Github => look.conclusion(out, &report),
-            // Standard output goes to a file, so the log would not say why the job failed.
-            _ => report::concise(out, &report).and_then(|()| look.conclusion(out, &report)),
-        }
-    });
+    console.err(|out, look| look.input_errors(out, &report.errors));
+    match args.format {
+        Format::Json => {}
+        Format::Text if !fixes.diff => console.out(|out, look| look.conclusion(out, &report))?,
+        Format::Concise | Format::Github => console.err(|out, look| look.conclusion(out, &report)),
+        // Standard output goes to a file, so the log would not say why the job failed.
+        _ => console.err(|out, look| {
+            report::concise(out, &report)?;
+            look.conclusion(out, &report)
+        }),
+    }
     status(&report, &args.policy, console)
 }
 
@@ -135,7 +137,7 @@ fn tidy(report: &mut Report, plan: &Plan) {
 fn print(report: &Report, args: &CheckArgs, plan: &Plan, console: Console) -> Result<(), String> {
     let places = || places::of(report, &plan.rendered);
     console.out(|out, look| match args.format {
-        Format::Text => look.report(out, report),
+        Format::Text => look.findings(out, report),
         Format::Concise => report::concise(out, report),
         Format::Json => report::versioned_json(out, report),
         Format::Sarif => report::sarif(out, report, &places()),

@@ -90,5 +90,5 @@ fn with_suggestion(message: &str) -> String {
         };
         Some(format!("{path}unknown key `{key}`{place}; {hint}"))
     };
-    rewritten().unwrap_or_else(|| message.to_owned())
+    rewritten().unwrap_or_else(|| message.replace("a nonzero u32", "a whole number from 1"))
 }

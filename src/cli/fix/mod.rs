@@ -64,7 +64,7 @@ impl<'a> Fixer<'a> {
     pub(super) fn run(&self) -> Rewrites {
         let mut draft = self.judge(self.job.inputs.clone(), BTreeMap::new());
         for _ in 0..MOST_ROUNDS {
-            match self.all_at_once(&draft).or_else(|| self.one_by_one(&draft)) {
+            match self.all_at_once(&draft).or_else(|| self.by_halves(&draft)) {
                 Some(better) => draft = better,
                 None => break,
             }
@@ -102,8 +102,8 @@ impl<'a> Fixer<'a> {
         None
     }
 
-    /// Finds the harmless fixes by halving, so that one bad fix among many costs few runs.
-    fn one_by_one(&self, start: &Draft) -> Option<Draft> {
+    /// Finds the harmless fixes. Halving the set means that one bad fix among many costs few runs.
+    fn by_halves(&self, start: &Draft) -> Option<Draft> {
         let mut accepted: Vec<Fix> = Vec::new();
         let mut best = None;
         let mut groups = vec![&start.offered[..]];
@@ -191,10 +191,11 @@ impl<'a> Fixer<'a> {
             (fix.safe || self.allow_unsafe)
                 && fix.edits.iter().all(|e| self.files.contains_key(&e.file))
         };
-        let fixes = report
-            .findings
-            .into_iter()
-            .filter_map(|finding| finding.fix);
+        let fixes = report.findings.into_iter().filter_map(|finding| {
+            let fix = finding.fix?;
+            let title = format!("{} ({})", fix.title, finding.rule);
+            Some(Fix { title, ..fix })
+        });
         Draft {
             offered: fixes.filter(is_allowed).collect(),
             unreadable: report.errors.len(),

@@ -11,14 +11,13 @@ use crate::report::summary::{first_few, some_of, summary};
 use crate::report::visible;
 
 impl Look {
-    /// Everything but the inputs that could not be read: see [`Look::input_errors`].
-    pub(crate) fn report(self, out: &mut dyn Write, report: &Report) -> io::Result<()> {
+    /// What was found, and what was left unchecked.
+    pub(crate) fn findings(self, out: &mut dyn Write, report: &Report) -> io::Result<()> {
         for finding in &report.findings {
             let workload = finding.workload.and_then(|at| report.workloads.get(at));
             self.finding(out, finding, workload.map(|workload| workload.members))?;
         }
-        self.unchecked(out, &report.unchecked)?;
-        self.conclusion(out, report)
+        self.unchecked(out, &report.unchecked)
     }
 
     /// The notes and the summary.
