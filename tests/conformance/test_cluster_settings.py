@@ -71,6 +71,9 @@ def test_members_reject_each_others_certificates(page):
     with deploy(page.failing) as cluster:
         assert_logs(cluster, page, "x509: certificate is valid for *.db.svc, not etcd-1.etcd.db.svc")
         assert_stalled(cluster)
+    with deploy(page.with_role("fails")[1]) as cluster:
+        assert_logs(cluster, page, "does not match any of DNSNames")
+        assert_stalled(cluster)
     assert_fix_works(page)
 
 
