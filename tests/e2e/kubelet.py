@@ -6,6 +6,7 @@ that its pod spec gives. Other pods are only reported as running.
 
 import base64
 import contextlib
+import http.client
 import itertools
 import os
 import shutil
@@ -101,7 +102,7 @@ class Kubelet:
 
     def _report(self, method: str, path: str, body: Object) -> None:
         """The object may be gone by now, and after the last test so is the API server."""
-        with contextlib.suppress(OSError):
+        with contextlib.suppress(OSError, http.client.HTTPException):
             self._cluster.request(method, path, body)
 
     def _bind_claim(self, path: str, claim: Object) -> None:
