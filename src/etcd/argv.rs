@@ -79,6 +79,16 @@ pub(super) fn apply(args: &[Text], settings: &mut Settings, refusals: &mut Vec<R
                 value: settings.get(flag.name).value,
                 ..setting
             });
+        } else if let Some(earlier) = settings
+            .set
+            .get(flag.name)
+            .filter(|_| flag.name == "feature-gates")
+        {
+            // The one flag whose occurrences add up.
+            settings.insert(Setting {
+                value: Text::join([&earlier.value, &setting.value], ","),
+                ..setting
+            });
         } else {
             settings.insert(setting);
         }

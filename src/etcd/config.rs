@@ -1,12 +1,14 @@
 //! Settings with etcd's implicit values filled in, and read into URLs and members.
 
+use std::collections::HashSet;
 use std::ops::Deref;
 
 use super::settings::Settings;
-use super::{Address, MemberList, Setting, Source, Url, Version};
+use super::{Address, Flag, MemberList, Setting, Source, Url, Version};
 use crate::value::{Text, Unknown};
 
 const DEFAULT_LIST: &str = "default=http://localhost:2380";
+const DROPS_REPEATED_URLS: [Version; 2] = [Version::new(3, 4, 28), Version::new(3, 5, 10)];
 pub(super) const DISCOVERY_FLAGS: [&str; 4] = [
     "discovery",
     "discovery-srv",
@@ -62,6 +64,8 @@ pub(crate) struct Side {
     pub(crate) ca: &'static str,
     pub(crate) auth: &'static str,
     pub(crate) auto: &'static str,
+    pub(super) dial_cert: &'static str,
+    pub(super) dial_key: &'static str,
 }
 
 impl Side {
@@ -72,6 +76,8 @@ impl Side {
         ca: "trusted-ca-file",
         auth: "client-cert-auth",
         auto: "auto-tls",
+        dial_cert: "client-cert-file",
+        dial_key: "client-key-file",
     };
     pub(crate) const PEER: Self = Self {
         name: "peer",
@@ -80,6 +86,8 @@ impl Side {
         ca: "peer-trusted-ca-file",
         auth: "peer-client-cert-auth",
         auto: "peer-auto-tls",
+        dial_cert: "peer-client-cert-file",
+        dial_key: "peer-client-key-file",
     };
 }
 
@@ -186,9 +194,23 @@ impl Config {
     }
 
     pub(crate) fn serves_tls(&self, side: Side) -> bool {
-        self.listeners
-            .iter()
-            .any(|listener| listener.url.tls && listener.role.side() == side)
+        self.certificate_listener(side).is_some()
+    }
+
+    /// The first listener that needs this side's certificate.
+    pub(super) fn certificate_listener(&self, side: Side) -> Option<&Listener> {
+        self.listeners.iter().find(|Listener { role, url }| {
+            // From 3.5 these sockets stay plain, whatever their scheme.
+            let plain =
+                url.unix && matches!(role, Role::Peer | Role::Metrics) && self.release().minor >= 5;
+            url.tls && role.side() == side && !plain
+        })
+    }
+
+    /// Whether etcd is known to read this side's certificate file. Peers dial with it, so whatever the scheme.
+    pub(super) fn loads_certificate(&self, side: Side) -> bool {
+        self.get(side.cert).is_filled() == Some(true)
+            && (side == Side::PEER || self.serves_tls(side))
     }
 
     /// Whether etcd makes its own certificate, which replaces every other TLS setting of that side.
@@ -223,6 +245,14 @@ impl Config {
         }
     }
 
+    /// Whether a flag holds any text or item. A list that is set to nothing has one empty item.
+    pub(super) fn holds_something(&self, flag: &'static str) -> Option<bool> {
+        let setting = self.get(flag);
+        let is_list =
+            Flag::named(flag).is_some_and(|flag| flag.ty(self.release()) == "string-list");
+        Some(setting.is_filled()? || (is_list && setting.is_written()))
+    }
+
     /// The files that etcd must open to start, each with the setting that names it.
     pub(crate) fn files(&self) -> Vec<(&Setting, Text)> {
         let mut flags = vec!["config-file"];
@@ -231,6 +261,9 @@ impl Config {
             if (side == Side::PEER || self.serves_tls(side)) && self.self_signs(side) == Some(false)
             {
                 flags.extend([side.cert, side.key, side.ca]);
+            }
+            if self.loads_certificate(side) {
+                flags.extend([side.dial_cert, side.dial_key]);
             }
         }
         let mut files: Vec<_> = flags
@@ -258,14 +291,20 @@ impl Config {
 }
 
 fn urls(settings: &Settings, flag: &'static str) -> Option<Vec<Url>> {
-    let value = settings.get(flag).value;
-    if value.is_empty() {
+    let setting = settings.get(flag);
+    if setting.value.is_empty() {
         return Some(Vec::new());
     }
-    value
+    let mut urls: Vec<_> = setting
+        .value
         .split(',')
         .map(|item| Url::parse(&item, settings.release).ok().flatten())
-        .collect()
+        .collect::<Option<_>>()?;
+    if setting.source != Source::ConfigFile && settings.release.has_backport(&DROPS_REPEATED_URLS) {
+        let mut seen = HashSet::new();
+        urls.retain(|url| url.text.is_opaque() || seen.insert(url.key()));
+    }
+    Some(urls)
 }
 
 /// With a wildcard listener, the default advertised URL becomes the host's own address.
@@ -304,11 +343,18 @@ fn imply_advertised(settings: &mut Settings, flag: &'static str, role: Role, def
 fn imply_list(settings: &mut Settings, name: &Text) -> bool {
     let list = settings.get("initial-cluster");
     let discovery = DISCOVERY_FLAGS.map(|flag| {
+        // The service name counts only as a flag or variable.
+        let counts = |setting: &Setting| {
+            flag != "discovery-srv-name" || setting.source != Source::ConfigFile
+        };
         settings
             .given(flag)
-            .is_some_and(|setting| !setting.value.is_empty())
+            .is_some_and(|setting| !setting.value.is_empty() && counts(setting))
     });
-    let value = if discovery.contains(&true) && !list.is_written() {
+    // A config file cannot tell its default from a list that is spelled the same.
+    let unset = !list.is_written()
+        || (list.source == Source::ConfigFile && list.value.raw() == DEFAULT_LIST);
+    let value = if discovery.contains(&true) && unset {
         Text::default()
     } else if list.value.raw() == DEFAULT_LIST && name.raw() != "default" {
         let name = if name.is_empty() {
@@ -316,11 +362,14 @@ fn imply_list(settings: &mut Settings, name: &Text) -> bool {
         } else {
             name
         };
-        let entries: Vec<_> = settings
-            .get("initial-advertise-peer-urls")
-            .value
-            .split(',')
-            .map(|url| Text::join([name, &url], "="))
+        let flag = "initial-advertise-peer-urls";
+        let advertised: Vec<_> = match urls(settings, flag) {
+            Some(urls) => urls.into_iter().map(|url| url.text).collect(),
+            None => settings.get(flag).value.split(',').collect(),
+        };
+        let entries: Vec<_> = advertised
+            .iter()
+            .map(|url| Text::join([name, url], "="))
             .collect();
         Text::join(&entries, ",")
     } else {

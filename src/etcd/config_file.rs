@@ -74,6 +74,13 @@ pub(super) fn read(content: &Text, named_by: &Setting, release: Version) -> Conf
     file
 }
 
+/// From 3.6 etcd reads some keys a second time, and does not expect null there.
+fn needs_a_value(key: &str, release: Version) -> bool {
+    let by_gate = Flag::named(key).is_some_and(|flag| flag.gate().is_some());
+    (release.minor >= 6 && key == "peer-transport-security")
+        || (release.minor == 6 && (by_gate || key == "experimental-snapshot-catch-up-entries"))
+}
+
 impl ConfigFile {
     fn section(&mut self, section: &Node, prefix: &str) {
         let release = self.settings.release;
@@ -82,6 +89,20 @@ impl ConfigFile {
                 .iter()
                 .filter_map(|flag| Some((flag, flag.config_key(release)?)))
         };
+        if prefix.is_empty() {
+            let empty = section
+                .entries()
+                .filter(|(name, _, value)| !value.is_set() && needs_a_value(name, release));
+            self.refusals.extend(empty.map(|(name, key, _)| {
+                Refusal::new(
+                    Reason::InvalidValue,
+                    name,
+                    format!("`{name}` in the config file has no value"),
+                    "remove the key, or give it a value",
+                )
+                .at(key.span(), "etcd exits on this")
+            }));
+        }
         // The JSON in between has sorted keys, and of keys that differ in case the last wins.
         let mut entries: Vec<_> = section
             .entries()
@@ -183,7 +204,9 @@ impl ConfigFile {
         }
         let flag_type = flag.ty(release);
         if setting.value.is_empty()
-            && (flag_type.starts_with("urls") || flag_type.starts_with("enum") || ty == "list")
+            && (flag_type.starts_with("urls")
+                || flag_type.starts_with("enum")
+                || (ty == "list" && value.items().is_empty()))
         {
             return;
         }

@@ -3,17 +3,26 @@
 use super::{Reason, Refusal, Setting, Version, values};
 use crate::value::Text;
 
-fn exists(gate: &str, release: Version) -> bool {
+fn cell(gate: &str, column: &str) -> Option<&'static str> {
     let mut rows = include_str!("../../rules/data/feature-gates.tsv")
         .lines()
         .map(|line| line.split('\t'));
-    let column = format!("in_3.{}", release.minor);
-    let column = rows
-        .next()
-        .and_then(|mut names| names.position(|name| name == column));
-    column.is_some_and(|column| {
-        rows.any(|mut row| row.clone().next() == Some(gate) && row.nth(column) == Some("yes"))
-    })
+    let column = rows.next()?.position(|name| name == column)?;
+    rows.find(|row| row.clone().next() == Some(gate))?
+        .nth(column)
+}
+
+fn exists(gate: &str, release: Version) -> bool {
+    cell(gate, &format!("in_3.{}", release.minor)) == Some("yes")
+}
+
+/// The gate that sets all gates of this one's stage. Those that are on by default are beta.
+pub(super) fn group(gate: &str) -> &'static str {
+    if cell(gate, "default") == Some("true") {
+        "AllBeta"
+    } else {
+        "AllAlpha"
+    }
 }
 
 /// The value that the setting gives to a gate.

@@ -13,7 +13,7 @@ pub(crate) struct Url {
     /// Without brackets.
     pub(crate) host: Text,
     pub(crate) bracketed: bool,
-    /// `None` if it is unknown or empty.
+    /// `None` if it is unknown, or a socket has none. An empty port is 0.
     pub(crate) port: Option<u32>,
 }
 
@@ -39,7 +39,7 @@ impl Address {
             _ if host.is_opaque() => return Self::Unknown,
             _ => {}
         }
-        match host.raw().parse::<IpAddr>() {
+        match host.raw().parse::<IpAddr>().map(|ip| ip.to_canonical()) {
             Ok(ip) if ip.is_unspecified() => Self::Wildcard,
             Ok(ip) => Self::Ip(ip),
             Err(_) if host.raw() == "localhost" => Self::Localhost,
@@ -74,7 +74,8 @@ impl Url {
             return Err("does not start with `http://` or `https://`");
         }
         let (tls, unix) = (scheme.ends_with('s'), scheme.starts_with("unix"));
-        let rest = rest.split(['?', '#']).next().unwrap_or(rest);
+        let (rest, fragment) = rest.split_once('#').unwrap_or((rest, ""));
+        let rest = rest.split('?').next().unwrap_or(rest);
         let rest = rest.strip_prefix("//").unwrap_or(&rest[..0]);
         let (authority, path) = rest.split_at(rest.find('/').unwrap_or(rest.len()));
         let authority = authority.rsplit('@').next().unwrap_or(authority);
@@ -88,6 +89,17 @@ impl Url {
         };
         if !host.chars().all(allowed) || raw.contains(|c: char| c.is_ascii_control()) {
             return Err("has a character that no host name may have");
+        }
+        // A host may escape only `%` itself and what is not ASCII.
+        if escapes(rest)
+            .chain(escapes(fragment))
+            .any(|byte| byte.is_none())
+            || (!bracketed
+                && escapes(host)
+                    .flatten()
+                    .any(|byte| byte.is_ascii() && byte != b'%'))
+        {
+            return Err("has a `%` that starts no valid escape");
         }
         let unknown_port = port.is_some_and(|port| Unknown::within(port).any(Unknown::is_opaque));
         if port.is_some_and(|port| !port.bytes().all(|b| b.is_ascii_digit())) && !unknown_port {
@@ -107,9 +119,13 @@ impl Url {
             }
             None => host,
         };
-        let port = port
-            .filter(|port| !port.is_empty() && !unknown_port)
-            .map(|port| port.parse().unwrap_or(u32::MAX));
+        let port = port.filter(|_| !unknown_port).map(|port| {
+            if port.is_empty() {
+                0
+            } else {
+                port.parse().unwrap_or(u32::MAX)
+            }
+        });
         Ok(Self {
             host: text.part(host),
             tls,
@@ -139,6 +155,17 @@ impl Url {
     }
 }
 
+/// The byte that each `%` stands for, if two hexadecimal digits follow it.
+fn escapes(text: &str) -> impl Iterator<Item = Option<u8>> {
+    text.split('%').skip(1).map(|after| {
+        u8::from_str_radix(
+            after.get(..2).filter(|digits| !digits.starts_with('+'))?,
+            16,
+        )
+        .ok()
+    })
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -158,9 +185,23 @@ mod tests {
             "http://${A}:1",
             "http://::1:1",
             "http://[::1]",
+            "http://%POD_IP%:1",
+            "http://a%20:1",
+            "http://a:1#%",
         ] {
             assert!(parse(text).is_err(), "{text}");
         }
+    }
+
+    #[test]
+    fn odd_spellings_of_an_address_are_that_address() {
+        let url = parse("http://u%40:p@[::ffff:127.0.0.1]:?%")
+            .unwrap()
+            .unwrap();
+        assert_eq!(
+            (url.address(), url.port),
+            (Address::Ip([127, 0, 0, 1].into()), Some(0))
+        );
     }
 
     #[test]

@@ -163,7 +163,7 @@ pub(super) fn check_urls(
     star_allowed: bool,
     release: Version,
 ) -> Option<Refusal> {
-    if setting.value.is_empty() || (star_allowed && setting.value.raw() == "*") {
+    if setting.value.raw() == if star_allowed { "*" } else { "" } {
         return None;
     }
     setting.value.split(',').find_map(|item| {

@@ -7,7 +7,7 @@ import re
 import time
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Literal
 
@@ -31,7 +31,7 @@ Verdict = Literal["starts", "exits", "waits"]
 @dataclass(frozen=True)
 class Outcome:
     verdict: Verdict
-    """`waits`: it passed its checks, but never served clients, as when its peers are absent."""
+    """`waits`: it passed its checks, but never served clients."""
     log: str
     """Empty unless it exited."""
 
@@ -60,7 +60,22 @@ def attempt(series: str, configuration: Configuration) -> Outcome:
             host.write(CONFIG_FILE, configuration.config_file)
         server = host.start_etcd(series, configuration.args, configuration.env)
         verdict = _watch(host, server)
+        if verdict == "waits":
+            # etcd checks its client TLS settings only once it has a quorum, so make it a cluster of one.
+            server.kill()
+            alone = _with_force_new_cluster(configuration)
+            host.write(CONFIG_FILE, alone.config_file or "")
+            server = host.start_etcd(series, alone.args, alone.env)
+            verdict = _watch(host, server)
         return Outcome(verdict, server.log()[-20_000:] if verdict == "exits" else "")
+
+
+def _with_force_new_cluster(configuration: Configuration) -> Configuration:
+    if configuration.config_file is not None:
+        return replace(configuration, config_file=f"{configuration.config_file}force-new-cluster: true\n")
+    if any("force-new-cluster" in arg for arg in configuration.args):
+        return configuration
+    return replace(configuration, env=configuration.env | {"ETCD_FORCE_NEW_CLUSTER": "true"})
 
 
 def attempt_all(trials: Iterable[tuple[str, Configuration]], cached: bool = False) -> list[Outcome]:

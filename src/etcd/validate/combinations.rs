@@ -1,7 +1,10 @@
 //! Values that only make sense together: timing, compaction, bootstrap and the rest.
 
+use std::collections::HashSet;
+use std::path::{Component, Path};
+
 use crate::etcd::config::DISCOVERY_FLAGS;
-use crate::etcd::{Config, Flag, MemberList, Reason, Refusal, Source, gates, values};
+use crate::etcd::{Config, MemberList, Reason, Refusal, Source, State, values};
 
 pub(super) fn check(config: &Config) -> impl Iterator<Item = Refusal> {
     let checks = [
@@ -9,12 +12,11 @@ pub(super) fn check(config: &Config) -> impl Iterator<Item = Refusal> {
         timing,
         compaction,
         bootstrap,
+        discovery_service,
         member_list,
+        derived_list,
         advertising,
-        auth_token,
-        leases,
-        successors,
-        v2,
+        repeated_peer_url,
         directories,
     ];
     checks.into_iter().filter_map(|check| check(config))
@@ -91,14 +93,14 @@ fn compaction(config: &Config) -> Option<Refusal> {
         .value
         .known()
         .filter(|text| !text.is_empty() && !text.parse::<i64>().is_ok_and(|count| count >= 0))?;
-    if values::duration(text).is_none() {
+    let Some(nanoseconds) = values::duration(text) else {
         return Some(Refusal::invalid(
             &retention,
             "is neither a whole number nor a duration",
             "write hours or minutes, such as `24h`; there is no unit for days",
         ));
-    }
-    mode.value.is_empty().then(|| {
+    };
+    (mode.value.is_empty() && nanoseconds != 0.0).then(|| {
         Refusal::invalid(
             &retention,
             "needs a compaction mode",
@@ -108,10 +110,10 @@ fn compaction(config: &Config) -> Option<Refusal> {
 }
 
 fn bootstrap(config: &Config) -> Option<Refusal> {
-    let filled = |flag: &&str| {
+    let filled = |flag: &&'static str| {
         config
             .given(flag)
-            .filter(|setting| setting.is_filled() == Some(true))
+            .filter(|_| config.holds_something(flag) == Some(true))
     };
     let methods: Vec<_> = ["initial-cluster"]
         .iter()
@@ -124,17 +126,6 @@ fn bootstrap(config: &Config) -> Option<Refusal> {
         );
         return Some(Refusal::conflict(&methods, message, "remove one of them"));
     }
-    let (token, endpoints) = (
-        config.get("discovery-token"),
-        config.get("discovery-endpoints"),
-    );
-    if token.is_filled()? != endpoints.is_filled()? {
-        return Some(Refusal::conflict(
-            &[&token, &endpoints],
-            "`discovery-token` and `discovery-endpoints` work only together",
-            "set both or neither",
-        ));
-    }
     let fallback = config
         .given("discovery-fallback")
         .filter(|fallback| fallback.value.raw() == "proxy" && config.release().minor >= 6)?;
@@ -142,6 +133,34 @@ fn bootstrap(config: &Config) -> Option<Refusal> {
         fallback,
         "needs the v2 proxy, which etcd 3.6 removed",
         "remove it",
+    ))
+}
+
+fn discovery_service(config: &Config) -> Option<Refusal> {
+    let (token, endpoints) = (
+        config.get("discovery-token"),
+        config.get("discovery-endpoints"),
+    );
+    if token.is_filled()? != config.holds_something(endpoints.name)? {
+        return Some(Refusal::conflict(
+            &[&token, &endpoints],
+            "`discovery-token` and `discovery-endpoints` work only together",
+            "set both or neither",
+        ));
+    }
+    let filled = |flag: &str| {
+        config
+            .given(flag)
+            .filter(|setting| setting.is_filled() == Some(true))
+    };
+    let old = filled("discovery-proxy")?;
+    let new = ["token", "cert", "key", "cacert", "user", "password"]
+        .iter()
+        .find_map(|part| filled(&format!("discovery-{part}")))?;
+    Some(Refusal::conflict(
+        &[old, new],
+        format!("{old} is for v2 discovery and {new} for v3, and etcd refuses the mix"),
+        format!("remove {old}"),
     ))
 }
 
@@ -153,6 +172,22 @@ fn member_list(config: &Config) -> Option<Refusal> {
     Some(Refusal {
         bootstrap_only: true,
         ..Refusal::of_value(Reason::InvalidUrl, list, &entry, problem, help)
+    })
+}
+
+/// Without a member list etcd writes one from the name, and then has to parse it.
+fn derived_list(config: &Config) -> Option<Refusal> {
+    let (name, list) = (config.given("name")?, config.get("initial-cluster"));
+    (list.source == Source::Default
+        && !list.value.is_empty()
+        && name.value.known()?.contains(['=', ',']))
+    .then(|| Refusal {
+        bootstrap_only: true,
+        ..Refusal::invalid(
+            name,
+            "cannot stand in a member list",
+            "choose a name without `=` or `,`",
+        )
     })
 }
 
@@ -170,110 +205,54 @@ fn advertising(config: &Config) -> Option<Refusal> {
     })
 }
 
-fn auth_token(config: &Config) -> Option<Refusal> {
-    let token = config.given("auth-token")?;
-    let mut parts = token.value.known()?.split(',');
-    let kind = parts.next()?;
-    let options: Vec<_> = parts
-        .map(|option| option.split('=').collect::<Vec<_>>())
-        .collect();
-    let has = |name: &str| options.iter().any(|option| option[0] == name);
-    let valid = options.iter().all(|option| option.len() == 2)
-        && (matches!(kind, "simple" | "")
-            || (kind == "jwt" && has("sign-method") && (has("priv-key") || has("pub-key"))));
-    // The value is not shown: this flag is often mistaken for a place to put a token.
-    let refusal = || {
-        Refusal::new(
-            Reason::InvalidValue,
-            token.name,
-            format!("{token} is not a token type with valid options"),
-            "write `simple`, or `jwt,priv-key=FILE,sign-method=RS256`",
-        )
-    };
-    (!valid).then(|| refusal().at(token.place, "etcd exits on its value"))
-}
-
-fn leases(config: &Config) -> Option<Refusal> {
-    let gate_setting = config.get("feature-gates");
-    gate_setting.value.known()?;
-    let enabled = |flag: &'static str, gate: &str| {
-        let setting = config.get(flag);
-        match gates::value(&gate_setting, gate)
-            .or_else(|| gates::value(&gate_setting, "AllAlpha").filter(|_| !setting.is_written()))
-        {
-            Some(on) => Some((on, gate_setting.clone())),
-            None if setting.value.is_empty() => Some((false, setting)),
-            None => Some((setting.as_bool()?, setting)),
-        }
-    };
-    let (persist, setting) = enabled(
-        "experimental-enable-lease-checkpoint-persist",
-        "LeaseCheckpointPersist",
-    )?;
-    (persist && !enabled("experimental-enable-lease-checkpoint", "LeaseCheckpoint")?.0).then(|| {
-        Refusal::conflict(
-            &[&setting],
-            "lease checkpoints are to be persisted, but are not enabled",
-            "enable lease checkpoints too",
-        )
-    })
-}
-
-/// etcd 3.6 has both an `experimental-` flag and what replaces it, and refuses the pair.
-fn successors(config: &Config) -> Option<Refusal> {
-    let gate_setting = config.given("feature-gates");
-    config
-        .iter()
-        .filter(|old| old.is_written() && old.name.starts_with("experimental-"))
-        .find_map(|old| {
-            let flag = Flag::named(old.name)?;
-            let by_gate = gate_setting.filter(|setting| {
-                flag.gate()
-                    .is_some_and(|gate| gates::value(setting, gate).is_some())
-            });
-            let new = by_gate.or_else(|| config.given(flag.renamed()?.name))?;
-            Some(Refusal::conflict(
-                &[old, new],
-                format!("{old} and {new} set the same thing, and etcd refuses the pair"),
-                format!("remove {old}"),
-            ))
-        })
-}
-
-fn v2(config: &Config) -> Option<Refusal> {
-    if let Some(time) = [
-        "experimental-compact-hash-check-time",
-        "compact-hash-check-time",
-    ]
-    .iter()
-    .find_map(|flag| config.given(flag))
-        && values::duration(time.value.raw()).is_some_and(|nanoseconds| nanoseconds <= 0.0)
-    {
-        return Some(Refusal::invalid(
-            time,
-            "must be above zero",
-            "remove it to get the default",
-        ));
+/// Where etcd keeps a repeated URL, no valid member list can match it.
+fn repeated_peer_url(config: &Config) -> Option<Refusal> {
+    let (advertised, urls) = (
+        config.given("initial-advertise-peer-urls")?,
+        config.peer_urls.as_ref()?,
+    );
+    advertised.value.known()?;
+    let listed = config.list.as_ref()?.urls_of(&config.name).count();
+    if config.state != Some(State::New) || !(1..urls.len()).contains(&listed) {
+        return None;
     }
-    let (enable, stage) = (config.given("enable-v2")?, config.given("v2-deprecation")?);
-    (enable.is_on() && stage.value.known()? != "not-yet").then(|| {
-        Refusal::conflict(
-            &[enable, stage],
-            format!("{enable} turns on the v2 API that {stage} turns off"),
-            "remove one of them",
+    let mut seen = HashSet::new();
+    let repeated = urls.iter().find(|url| !seen.insert(url.key()))?;
+    Some(Refusal {
+        bootstrap_only: true,
+        ..Refusal::of_value(
+            Reason::InvalidUrl,
+            advertised,
+            &repeated.text,
+            "is written twice",
+            "keep one of them",
         )
     })
 }
 
+/// etcd empties the log's directory when it creates the log, after it has put other files in `member`.
 fn directories(config: &Config) -> Option<Refusal> {
-    let (wal, data) = (config.given("wal-dir")?, config.get("data-dir"));
-    (wal.value.known()?.trim_end_matches('/') == data.value.known()?.trim_end_matches('/')).then(
-        || {
+    let (wal, data) = (
+        config
+            .given("wal-dir")
+            .filter(|wal| !wal.value.is_empty())?,
+        config.get("data-dir"),
+    );
+    let (outer, inner) = (
+        Path::new(wal.value.known()?),
+        Path::new(data.value.known()?).join("member"),
+    );
+    let below = inner.strip_prefix(outer).ok()?;
+    below
+        .components()
+        .all(|part| part != Component::ParentDir)
+        .then(|| {
             Refusal::conflict(
                 &[wal, &data],
-                format!("{wal} is the data directory itself"),
+                format!(
+                    "{wal} contains the member's data, which etcd deletes when it creates its log"
+                ),
                 "remove it, or give the log a directory of its own",
             )
-        },
-    )
+        })
 }

@@ -2,7 +2,7 @@
 
 use std::net::{IpAddr, Ipv4Addr};
 
-use crate::etcd::{Address, Config, Listener, Reason, Refusal, Role, Source, Version, values};
+use crate::etcd::{Address, Config, Listener, Reason, Refusal, Role, values};
 
 /// Listeners are compared in pairs, so only this many are.
 const MAX_COMPARED: usize = 256;
@@ -14,7 +14,7 @@ pub(super) fn check(config: &Config) -> impl Iterator<Item = Refusal> {
         .filter_map(|listener| unbindable(config, listener));
     unbindable
         .chain(collision(config))
-        .chain(empty_hosts(config))
+        .chain(unadvertisable(config))
 }
 
 fn unbindable(config: &Config, Listener { role, url }: &Listener) -> Option<Refusal> {
@@ -37,22 +37,24 @@ fn unbindable(config: &Config, Listener { role, url }: &Listener) -> Option<Refu
     })
 }
 
-fn empty_hosts(config: &Config) -> impl Iterator<Item = Refusal> {
+fn unadvertisable(config: &Config) -> impl Iterator<Item = Refusal> {
     [
         ("initial-advertise-peer-urls", &config.peer_urls),
         ("advertise-client-urls", &config.client_urls),
     ]
     .into_iter()
     .filter_map(|(flag, urls)| {
-        let url = urls
-            .iter()
+        urls.iter()
             .flatten()
-            .find(|url| url.host.is_empty() && !(url.unix && config.release().minor >= 7))?;
-        Some(values::invalid_url(
-            &config.get(flag),
-            &url.text,
-            "has no host",
-        ))
+            .filter(|url| !(url.unix && config.release().minor >= 7))
+            .find_map(|url| {
+                let problem = match url.port {
+                    _ if url.host.is_empty() => "has no host",
+                    None if !url.text.is_opaque() => "has no port",
+                    _ => return None,
+                };
+                Some(values::invalid_url(&config.get(flag), &url.text, problem))
+            })
     })
 }
 
@@ -103,12 +105,6 @@ fn shared(config: &Config, a: &Listener, b: &Listener) -> bool {
     match (a.role, b.role) {
         (Role::Client, Role::ClientHttp) if same_host => false,
         (Role::Client, Role::Client) | (Role::ClientHttp, Role::ClientHttp) if same_host => true,
-        _ if a.role == b.role && a.url.key() == b.url.key() => {
-            let deduplicates = config
-                .release()
-                .has_backport(&[Version::new(3, 4, 28), Version::new(3, 5, 10)]);
-            reuses || (deduplicates && config.get(a.role.flag()).source != Source::ConfigFile)
-        }
         _ => reuses,
     }
 }

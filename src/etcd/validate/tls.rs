@@ -1,6 +1,6 @@
 //! Certificates, ciphers and protocol versions.
 
-use crate::etcd::{Config, Reason, Refusal, Side};
+use crate::etcd::{Config, Reason, Refusal, Role, Setting, Side, Source};
 
 const HTTP2_CIPHERS: [&str; 2] = [
     "TLS_ECDHE_RSA_WITH_AES_128_GCM_SHA256",
@@ -10,7 +10,7 @@ const HTTP2_CIPHERS: [&str; 2] = [
 pub(super) fn check(config: &Config) -> impl Iterator<Item = Refusal> {
     let pairs = [Side::PEER, Side::CLIENT]
         .into_iter()
-        .filter_map(|side| key_pair(config, side));
+        .filter_map(|side| key_pair(config, side).or_else(|| dialling_pair(config, side)));
     pairs.chain(
         [ciphers, versions, allowed_names, validity]
             .into_iter()
@@ -19,19 +19,13 @@ pub(super) fn check(config: &Config) -> impl Iterator<Item = Refusal> {
 }
 
 fn key_pair(config: &Config, side: Side) -> Option<Refusal> {
-    let listener = config
-        .listeners
-        .iter()
-        .find(|listener| listener.url.tls && listener.role.side() == side);
+    let listener = config.certificate_listener(side);
     if listener.is_none()
         && (side == Side::CLIENT || config.given(side.cert).or(config.given(side.key)).is_none())
     {
         return None;
     }
     let (cert, key) = (config.get(side.cert), config.get(side.key));
-    let refusal = |message: String, help: String| {
-        Refusal::new(Reason::TlsIncomplete, side.name, message, help)
-    };
     match (cert.is_filled()?, key.is_filled()?) {
         (true, true) => None,
         (false, false) => {
@@ -46,25 +40,36 @@ fn key_pair(config: &Config, side: Side) -> Option<Refusal> {
                 side.cert, side.key
             );
             Some(
-                refusal(message, help)
+                Refusal::new(Reason::TlsIncomplete, side.name, message, help)
                     .at(listener.url.text.span(), "needs a certificate and a key"),
             )
         }
-        (has_cert, _) => {
-            let (given, missing) = if has_cert {
-                (cert, side.key)
-            } else {
-                (key, side.cert)
-            };
-            Some(
-                refusal(
-                    format!("{given} is set without `{missing}`"),
-                    format!("set `{missing}` too"),
-                )
-                .at(given.place, "half of a key pair"),
-            )
-        }
+        (true, false) => Some(half_pair(&cert, side.key, side)),
+        (false, true) => Some(half_pair(&key, side.cert, side)),
     }
+}
+
+/// The certificate with which etcd dials, where it differs from the one that it serves.
+fn dialling_pair(config: &Config, side: Side) -> Option<Refusal> {
+    let (cert, key) = (config.get(side.dial_cert), config.get(side.dial_key));
+    if !config.loads_certificate(side) || cert.is_filled()? == key.is_filled()? {
+        return None;
+    }
+    Some(if key.value.is_empty() {
+        half_pair(&cert, side.dial_key, side)
+    } else {
+        half_pair(&key, side.dial_cert, side)
+    })
+}
+
+fn half_pair(given: &Setting, missing: &str, side: Side) -> Refusal {
+    Refusal::new(
+        Reason::TlsIncomplete,
+        side.name,
+        format!("{given} is set without `{missing}`"),
+        format!("set `{missing}` too"),
+    )
+    .at(given.place, "half of a key pair")
 }
 
 fn ciphers(config: &Config) -> Option<Refusal> {
@@ -88,17 +93,26 @@ fn ciphers(config: &Config) -> Option<Refusal> {
             help,
         ));
     }
-    (config.serves_tls(Side::CLIENT) && !text.split(',').any(|name| HTTP2_CIPHERS.contains(&name)))
-        .then(|| {
-            let message = format!("{ciphers} lacks the cipher suite that HTTP/2 requires");
-            Refusal::new(
-                Reason::InvalidValue,
-                ciphers.name,
-                message,
-                format!("add `{}`", HTTP2_CIPHERS[0]),
-            )
-            .at(ciphers.span(), "etcd exits on this")
+    // Only the HTTP server checks, and `listen-client-http-urls` takes it off the client listeners.
+    let split = config.listeners_of(Role::ClientHttp).next().is_some()
+        || !config.knows_listeners(Role::ClientHttp);
+    let serves_https = config
+        .listeners_of(if split {
+            Role::ClientHttp
+        } else {
+            Role::Client
         })
+        .any(|listener| listener.url.tls);
+    (serves_https && !text.split(',').any(|name| HTTP2_CIPHERS.contains(&name))).then(|| {
+        let message = format!("{ciphers} lacks the cipher suite that HTTP/2 requires");
+        Refusal::new(
+            Reason::InvalidValue,
+            ciphers.name,
+            message,
+            format!("add `{}`", HTTP2_CIPHERS[0]),
+        )
+        .at(ciphers.span(), "etcd exits on this")
+    })
 }
 
 fn versions(config: &Config) -> Option<Refusal> {
@@ -141,10 +155,9 @@ fn allowed_names(config: &Config) -> Option<Refusal> {
         config.given("peer-cert-allowed-cn")?,
         config.given("peer-cert-allowed-hostname")?,
     );
-    (name.is_filled()?
-        && host.is_filled()?
-        && config.serves_tls(Side::PEER)
-        && !config.self_signs(Side::PEER)?)
+    (config.holds_something(name.name)?
+        && config.holds_something(host.name)?
+        && config.loads_certificate(Side::PEER))
     .then(|| {
         Refusal::conflict(
             &[name, host],
@@ -155,9 +168,10 @@ fn allowed_names(config: &Config) -> Option<Refusal> {
 }
 
 fn validity(config: &Config) -> Option<Refusal> {
+    // In a config file, zero stands for the default.
     let validity = config
         .given("self-signed-cert-validity")
-        .filter(|validity| validity.as_int() == Some(0))?;
+        .filter(|validity| validity.as_int() == Some(0) && validity.source != Source::ConfigFile)?;
     [Side::PEER, Side::CLIENT]
         .into_iter()
         .any(|side| config.self_signs(side) == Some(true))
