@@ -79,10 +79,13 @@ fn compaction(config: &Config) -> Option<Refusal> {
         config.get("auto-compaction-mode"),
         config.get("auto-compaction-retention"),
     );
-    let empty_allowed = config.release().minor < 6;
-    if mode.value.known().is_some_and(|mode| {
-        !matches!(mode, "periodic" | "revision") && !(mode.is_empty() && empty_allowed)
-    }) {
+    let is_mode = |mode: &str| {
+        matches!(
+            (mode, config.release().minor),
+            ("periodic" | "revision", _) | ("", ..6)
+        )
+    };
+    if mode.value.known().is_some_and(|mode| !is_mode(mode)) {
         return Some(Refusal::invalid(
             &mode,
             "is not a compaction mode",
