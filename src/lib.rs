@@ -3,6 +3,7 @@
 
 mod cli;
 mod config;
+mod diagnose;
 mod engine;
 mod etcd;
 mod k8s;

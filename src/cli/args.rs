@@ -18,6 +18,7 @@ Examples:
   helm template db ./chart | etcdlint check --cluster-domain corp.example
   etcdlint check /etc/kubernetes/manifests
   etcdlint inspect etcd.yaml
+  kubectl logs etcd-0 --previous | etcdlint diagnose
   etcdlint explain local-member-missing";
 
 const CHECK_EXAMPLES: &str = "\
@@ -58,9 +59,12 @@ pub(super) enum Command {
     /// Print each member's effective settings and where each came from
     #[command(after_help = INSPECT_EXAMPLES)]
     Inspect(InspectArgs),
+    /// Name the likely causes in logs, events or `kubectl describe` output
+    #[command(after_help = super::diagnose::EXAMPLES)]
+    Diagnose(super::diagnose::DiagnoseArgs),
     /// Print a rule's page: what breaks, the log lines, an example and its fix
     Explain {
-        /// A rule id, such as local-member-missing
+        /// A rule id, such as local-member-missing, or a cause that `diagnose` named
         rule: String,
     },
     /// List the rules

@@ -72,7 +72,7 @@ fn switch_rules(policy: &mut Policy, args: &PolicyArgs) {
         .extend(args.disable.iter().map(|&rule| (rule, Level::Off)));
 }
 
-fn absorb(report: &mut Report, mut part: Report) {
+pub(super) fn absorb(report: &mut Report, mut part: Report) {
     for finding in &mut part.findings {
         finding.workload = finding.workload.map(|index| index + report.workloads.len());
     }

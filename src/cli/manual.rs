@@ -12,7 +12,15 @@ use super::{Console, Outcome, Status};
 use crate::{report, rules};
 
 pub(super) fn explain(id: &str, console: Console) -> Outcome {
-    let page = rules::page(rules::resolve_id(id)?);
+    if let Some(guide) = rules::runtime_guide(id) {
+        console.out(|out, look| look.runtime_page(out, &guide))?;
+        return Ok(Status::Clean);
+    }
+    let suggest = |problem| match rules::nearest(id, rules::ids().chain(rules::runtime_ids())) {
+        Some(known) => format!("no page is called `{id}`; did you mean `{known}`?"),
+        None => problem,
+    };
+    let page = rules::page(rules::resolve_id(id).map_err(suggest)?);
     let page = page.ok_or_else(|| format!("the page of `{id}` cannot be read"))?;
     console.out(|out, look| look.rule_page(out, page))?;
     Ok(Status::Clean)

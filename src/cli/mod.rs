@@ -4,6 +4,7 @@ mod args;
 mod check;
 mod checkout;
 mod console;
+mod diagnose;
 mod fix;
 mod inputs;
 mod inspect;
@@ -52,6 +53,7 @@ fn dispatch(command: Command, console: Console) -> Outcome {
     match command {
         Command::Check(args) => check::run(&args, console),
         Command::Inspect(args) => inspect::run(&args, console),
+        Command::Diagnose(args) => diagnose::run(args, console),
         Command::Explain { rule } => manual::explain(&rule, console),
         Command::Rules { format } => manual::rules(format, console),
         #[cfg(feature = "webhook")]

@@ -2,6 +2,7 @@
 
 mod changes;
 mod diagnostic;
+mod guide;
 mod images;
 mod lookup;
 mod membership;
@@ -19,6 +20,7 @@ use diagnostic::{Findings, count, listing};
 pub(crate) use registry::{judge, obstacles};
 pub(crate) use settings::flag_env_conflict::check_job;
 
+pub(crate) use guide::{Guide, Kind, Signature, guides, runtime_guide, runtime_ids};
 pub(crate) use lookup::{nearest, resolve_id};
 pub use page::Severity;
 pub(crate) use page::{Page, ids, page, pages};

@@ -41,13 +41,13 @@ pub(crate) struct Page {
 }
 
 macro_rules! sources {
-    ($($id:literal,)*) => {
-        &[$(($id, include_str!(concat!("../../rules/", $id, ".md")))),*]
+    ($directory:literal: $($id:literal,)*) => {
+        &[$(($id, include_str!(concat!("../../", $directory, "/", $id, ".md")))),*]
     };
 }
 
 /// Each rule's id and page, family by family.
-const SOURCES: &[(&str, &str)] = sources![
+pub(super) const SOURCES: &[(&str, &str)] = sources!["rules":
     "local-member-missing",
     "peer-url-mismatch",
     "duplicate-member",
@@ -108,6 +108,30 @@ const SOURCES: &[(&str, &str)] = sources![
     "simultaneous-restart",
 ];
 
+/// The causes that only show at run time. They have pages, and are not rules.
+pub(super) const RUNTIME_SOURCES: &[(&str, &str)] = sources!["rules/runtime":
+    "authentication-failed",
+    "certificate-expired",
+    "certificate-untrusted",
+    "clock-skew",
+    "cluster-network-down",
+    "crash-loop",
+    "data-corruption",
+    "data-dir-locked",
+    "database-space-exceeded",
+    "disk-full",
+    "image-unusable",
+    "member-data-lost",
+    "no-leader",
+    "node-not-ready",
+    "out-of-memory",
+    "peer-unreachable",
+    "pod-unschedulable",
+    "slow-disk",
+    "stale-volume-state",
+    "volume-not-attached",
+];
+
 pub(crate) fn ids() -> impl Iterator<Item = &'static str> {
     SOURCES.iter().map(|(id, _)| *id)
 }
@@ -125,10 +149,16 @@ pub(crate) fn pages() -> impl Iterator<Item = &'static Page> {
 }
 
 fn parse((id, source): (&'static str, &'static str)) -> Option<Page> {
-    let (front_matter, body) = source.strip_prefix("---\n")?.split_once("\n---\n")?;
+    let (front_matter, body) = split(source)?;
     Some(Page {
         id,
-        body: body.trim_start(),
+        body,
         ..yaml_serde::from_str(front_matter).ok()?
     })
+}
+
+/// A page's front matter and its body.
+pub(super) fn split(source: &str) -> Option<(&str, &str)> {
+    let (front_matter, body) = source.strip_prefix("---\n")?.split_once("\n---\n")?;
+    Some((front_matter, body.trim_start()))
 }

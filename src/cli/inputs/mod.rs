@@ -46,7 +46,7 @@ fn directory_of(file: &Path) -> &Path {
     or_here(file.parent().unwrap_or(file))
 }
 
-fn input_error(file: impl Into<String>, message: impl Into<String>) -> InputError {
+pub(super) fn input_error(file: impl Into<String>, message: impl Into<String>) -> InputError {
     InputError {
         file: file.into(),
         line: None,

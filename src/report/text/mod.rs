@@ -1,6 +1,7 @@
 //! Output for people.
 
 mod check;
+mod diagnosis;
 mod inspection;
 mod rules;
 mod snippet;
