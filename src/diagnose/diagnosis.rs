@@ -33,7 +33,7 @@ pub(crate) struct Cause {
     pub(crate) evidence: Evidence,
     /// How many lines do.
     pub(crate) count: usize,
-    /// More than one if the text does not settle the cause.
+    /// More than one if neither the text nor the manifests settle the cause.
     pub(crate) explanations: Vec<Explanation>,
     pub(crate) settle: Option<String>,
     pub(crate) help: Option<String>,

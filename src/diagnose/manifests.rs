@@ -16,6 +16,7 @@ pub(crate) fn confirm(diagnosis: &mut Diagnosis, mut report: Report, has_previou
     }
     for cause in diagnosis.causes.iter_mut().chain(&mut diagnosis.also_seen) {
         cause.manifests = Some(verdict(cause, &report.findings, has_previous));
+        settle(cause);
     }
 
     // What seemed a mere effect is a cause if the manifests have an error of its own for it.
@@ -50,6 +51,17 @@ fn verdict(cause: &Cause, findings: &[Finding], has_previous: bool) -> Verdict {
     }
     verdict.confirmed.sort_by_key(|finding| !is_error(finding));
     verdict
+}
+
+/// An error for one of the explanations decides between them. A warning may never strike.
+fn settle(cause: &mut Cause) {
+    let is_explanation = |rule: &&str| cause.explanations.iter().any(|known| known.id == *rule);
+    let errors = cause.confirmations().iter().filter(|found| is_error(found));
+    if let Some(rule) = errors.map(|finding| finding.rule).find(is_explanation) {
+        cause.id = rule;
+        cause.explanations.retain(|known| known.id == rule);
+        cause.settle = None;
+    }
 }
 
 fn is_error(finding: &Finding) -> bool {

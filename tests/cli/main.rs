@@ -4,6 +4,7 @@
 
 mod acceptance;
 mod config;
+mod diagnose;
 mod fixes;
 mod formats;
 mod ignores;

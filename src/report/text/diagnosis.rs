@@ -23,11 +23,11 @@ impl Look {
             self.cause(out, cause)?;
         }
         if !diagnosis.also_seen.is_empty() {
-            let lead = ("also seen,", ACCENT);
-            self.paragraph(out, lead, ("and probably effects:", Style::new()), 2)?;
+            writeln!(out, "{}", self.paint(ACCENT, "also seen:"))?;
             for cause in &diagnosis.also_seen {
                 let text = format!("{} ({})", cause.message, place(cause));
                 self.paragraph(out, ("  -", DIM), (&text, Style::new()), 4)?;
+                self.evidence(out, &cause.evidence)?;
             }
             writeln!(out)?;
         }
@@ -62,7 +62,7 @@ impl Look {
         let (_title, body) = guide.body.split_once('\n').unwrap_or_default();
         self.markdown(out, body)?;
         writeln!(out)?;
-        self.rules(out, "rules:", &guide.rules)
+        self.rules(out, "", &guide.rules)
     }
 
     fn cause(self, out: &mut dyn Write, cause: &Cause) -> io::Result<()> {
@@ -92,19 +92,21 @@ impl Look {
             let lead = if index == 0 { "next:" } else { "     " };
             writeln!(out, "  {} {}", self.paint(ACCENT, lead), visible(command))?;
         }
-        self.rules(out, "  prevented by:", &cause.rules)?;
+        self.rules(out, "  ", &cause.rules)?;
         if let Some(verdict) = &cause.manifests {
             self.verdict(out, verdict)?;
         }
         writeln!(out)
     }
 
-    fn rules(self, out: &mut dyn Write, lead: &str, rules: &[String]) -> io::Result<()> {
-        let text = match rules {
-            [] => "no rule; it only shows at run time".to_owned(),
-            rules => rules.join(", "),
+    fn rules(self, out: &mut dyn Write, indent: &str, rules: &[String]) -> io::Result<()> {
+        let (lead, text) = match rules {
+            [] => ("rule", "none, since no manifest shows this".to_owned()),
+            [rule] => ("rule that prevents it", rule.clone()),
+            rules => ("rules that prevent it", rules.join(", ")),
         };
-        self.paragraph(out, (lead, ACCENT), (&text, Style::new()), 4)
+        let lead = format!("{indent}{lead}:");
+        self.paragraph(out, (&lead, ACCENT), (&text, Style::new()), 4)
     }
 
     /// Folded at any character on a terminal, since log lines have few spaces.
