@@ -73,7 +73,11 @@ fn every_signature_says_what_to_do() {
         let name = format!("{}: {}", guide.id, signature.says);
         assert!(!signature.next.is_empty(), "{name}");
         assert_eq!(signature.or.is_empty(), signature.help.is_some(), "{name}");
-        assert_eq!(signature.or.is_empty(), signature.settle.is_none(), "{name}");
+        assert_eq!(
+            signature.or.is_empty(),
+            signature.settle.is_none(),
+            "{name}"
+        );
         for id in &signature.or {
             assert!(GUIDES.iter().any(|page| page.id == id), "{name}: {id}");
         }
@@ -163,7 +167,12 @@ fn a_phrase_does_not_span_the_rows_of_a_table() {
 
 #[test]
 fn trouble_that_ended_is_no_cause_unless_it_goes_on() {
-    let log = |after: usize| format!("{NO_HOST}\n{ACTIVE}\n{}", format!("{NO_HOST}\n").repeat(after));
+    let log = |after: usize| {
+        format!(
+            "{NO_HOST}\n{ACTIVE}\n{}",
+            format!("{NO_HOST}\n").repeat(after)
+        )
+    };
     assert_eq!(causes(NO_HOST), ["peer-name-unresolvable"]);
     assert!(causes(&log(1)).is_empty());
     assert_eq!(evidence(&log(9)).line, 3);
@@ -177,7 +186,10 @@ fn one_slow_request_counts_only_in_an_excerpt() {
     let quiet = format!("{ACTIVE}\n").repeat(50);
     assert_eq!(causes(slow), ["slow-disk"]);
     assert!(causes(&format!("{quiet}{slow}")).is_empty());
-    assert_eq!(causes(&format!("{quiet}{}", slow.repeat(10))), ["slow-disk"]);
+    assert_eq!(
+        causes(&format!("{quiet}{}", slow.repeat(10))),
+        ["slow-disk"]
+    );
 }
 
 #[test]

@@ -86,7 +86,10 @@ fn a_waiting_operator_points_to_dns_and_the_kubernetes_version() {
 #[test]
 fn refused_probes_and_exit_137_are_not_taken_for_lack_of_memory() {
     let input = pasted("probes-refused");
-    assert_eq!(json(&input).column("causes", "id"), ["data-dir-not-writable"]);
+    assert_eq!(
+        json(&input).column("causes", "id"),
+        ["data-dir-not-writable"]
+    );
     text(&input)
         .prints("next: kubectl -n data logs kv-0 --previous")
         .prints("Exit Code: 137")
