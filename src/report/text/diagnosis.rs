@@ -34,7 +34,7 @@ impl Look {
         if !diagnosis.other_findings.is_empty() {
             let heading = "other errors in the manifests:";
             writeln!(out, "{}", self.paint(ACCENT, heading))?;
-            self.findings(out, "  -", &diagnosis.other_findings)?;
+            self.cite(out, "  -", &diagnosis.other_findings)?;
             writeln!(out)?;
         }
         self.unchecked(out, &diagnosis.unchecked)?;
@@ -138,7 +138,7 @@ impl Look {
     }
 
     fn verdict(self, out: &mut dyn Write, verdict: &Verdict) -> io::Result<()> {
-        self.findings(out, "  confirmed:", &verdict.confirmed)?;
+        self.cite(out, "  confirmed:", &verdict.confirmed)?;
         for finding in verdict.confirmed.iter().take(1) {
             let help = (finding.help.as_str(), Style::new());
             self.paragraph(out, ("  fix:", ACCENT), help, 4)?;
@@ -154,7 +154,7 @@ impl Look {
         Ok(())
     }
 
-    fn findings(self, out: &mut dyn Write, lead: &str, findings: &[Finding]) -> io::Result<()> {
+    fn cite(self, out: &mut dyn Write, lead: &str, findings: &[Finding]) -> io::Result<()> {
         for finding in findings.iter().take(MOST_FINDINGS) {
             let (place, severity) = (&finding.location, finding.severity);
             let text = format!(
