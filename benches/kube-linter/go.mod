@@ -1,0 +1,3 @@
+module etcdlint/benches/kube-linter
+
+go 1.24
