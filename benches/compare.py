@@ -123,6 +123,7 @@ def load(command: Callable[[str], Command], path: str) -> tuple[float, float, fl
                 sys.exit(f"nothing answers at {url}")
             before = cpu()
             options = ["-n", str(REQUESTS), "-c", "8", "-m", "POST", "-T", "application/json", "-D", str(REVIEW)]
+            options += ["-host", "localhost"]
             summary = subprocess.check_output(["hey", *options, url], text=True)
             if not answer["response"]["allowed"] or f"[200]\t{REQUESTS} responses" not in summary:
                 sys.exit(f"wrong answers from {url}: {answer}\n{summary}")

@@ -80,11 +80,11 @@ impl Directory {
                 path.derive(&absolute(&format!("{root}/{}", within.raw()), "/"))
             )),
             Volume::Claim { name, .. } => Some(format!(
-                "`{within}` on the claim `{}`",
+                "`{within}` of the claim `{}`",
                 Text::from(name.as_str())
             )),
             Volume::Undefined => None,
-            _ => Some(format!("`{within}` on the volume `{}`", mount.name())),
+            _ => Some(format!("`{within}` of the volume `{}`", mount.name())),
         }
     }
 }

@@ -1,11 +1,15 @@
 use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use compact_str::CompactString;
 
 use super::{Span, Text, Unknown};
 
 /// The variables that a process is given.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Environment {
-    variables: BTreeMap<String, (Text, Option<Span>)>,
+    /// Shared between clones until one changes it.
+    variables: Arc<BTreeMap<CompactString, (Text, Option<Span>)>>,
     /// Name prefixes under which a source that we cannot see may define more variables.
     unseen_prefixes: Vec<String>,
 }
@@ -13,11 +17,11 @@ pub(crate) struct Environment {
 impl Environment {
     /// Defines a variable; `place` is where its name was written.
     pub(crate) fn set(&mut self, name: &str, value: Text, place: Option<Span>) {
-        self.variables.insert(name.to_owned(), (value, place));
+        Arc::make_mut(&mut self.variables).insert(name.into(), (value, place));
     }
 
     pub(crate) fn unset(&mut self, name: &str) {
-        self.variables.remove(name);
+        Arc::make_mut(&mut self.variables).remove(name);
     }
 
     /// Records that any variable starting with `prefix` may be defined where we cannot see.

@@ -1,6 +1,9 @@
 use std::fmt::{self, Write};
 use std::ops::Range;
 
+use compact_str::CompactString;
+use smallvec::{SmallVec, smallvec};
+
 use super::{MAX_VALUE_BYTES, Span, Unknown};
 
 /// Partly known text that remembers where each piece was written and which pieces are secret.
@@ -9,8 +12,9 @@ use super::{MAX_VALUE_BYTES, Span, Unknown};
 /// names the unknown pieces and hides the secret ones.
 #[derive(Clone, Default)]
 pub(crate) struct Text {
-    text: String,
-    runs: Vec<Run>,
+    // Most texts are a short piece of one source, and then neither allocates.
+    text: CompactString,
+    runs: SmallVec<[Run; 1]>,
 }
 
 /// The bytes from the previous run's end to `end`. They map one to one onto a span of their length.
@@ -39,7 +43,7 @@ impl Text {
 
     /// The text, if all of it is known. Never show it.
     pub(crate) fn known(&self) -> Option<&str> {
-        self.unknowns().next().is_none().then_some(&self.text)
+        self.unknowns().next().is_none().then_some(self.raw())
     }
 
     pub(crate) fn unknowns(&self) -> impl Iterator<Item = Unknown> {
@@ -116,15 +120,17 @@ impl Text {
     }
 
     fn push_run(&mut self, text: &str, span: Option<Span>, secret: bool) {
-        if text.is_empty() || self.text.starts_with(Unknown::TooLarge.to_char()) {
+        // Text that has grown too large is that one unknown and nothing else.
+        let too_large = |text: &str| text.len() == 4 && text.starts_with(Unknown::TooLarge.to_char());
+        if text.is_empty() || too_large(&self.text) {
             return;
         }
         if self.text.len() + text.len() > MAX_VALUE_BYTES
-            || text.contains(Unknown::TooLarge.to_char())
+            || too_large(text)
         {
             let span = self.span().or(span);
-            self.text = Unknown::TooLarge.to_char().into();
-            self.runs = vec![Run {
+            self.text = [Unknown::TooLarge.to_char()].into_iter().collect();
+            self.runs = smallvec![Run {
                 end: self.text.len(),
                 span,
                 secret: false,
@@ -250,7 +256,7 @@ impl Text {
     /// over the pieces written just around it (the gaps are `$(VAR)` references or line breaks).
     pub(crate) fn span(&self) -> Option<Span> {
         const GAP: u32 = 40;
-        let spans: Vec<Span> = self.spans().collect();
+        let spans: SmallVec<[Span; 8]> = self.spans().collect();
         let (at, &longest) = spans
             .iter()
             .enumerate()

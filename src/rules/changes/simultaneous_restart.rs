@@ -1,4 +1,5 @@
 use crate::etcd::quorum;
+use crate::k8s::{Workload, pod_count};
 use crate::model::{Cluster, Member};
 use crate::rules::{Diagnostic, Findings, listing};
 
@@ -15,9 +16,10 @@ pub(crate) fn check(cluster: &Cluster, findings: &mut Findings) {
 fn restarts(member: &Member) -> bool {
     member.previous().is_some_and(|old| {
         let (old, new) = (old.workload(), member.workload());
-        // A mirror pod has the API's defaults filled in, so only what etcd gets can be compared.
-        if old.is_mirror_pod() != new.is_mirror_pod() {
-            let container = |workload: &crate::k8s::Workload| {
+        // A live object has the API's defaults filled in, so only what etcd gets can be compared.
+        let is_live = |workload: &Workload| workload.is_mirror_pod() || workload.spec.get("schedulerName").is_set() && workload.spec.get("dnsPolicy").is_set();
+ if is_live(old) != is_live(new) {
+            let container = |workload: &Workload| {
                 workload
                     .spec
                     .get("containers")
@@ -77,7 +79,7 @@ fn rolling_update(server: &[Member]) -> Option<Diagnostic> {
             .try_into()
             .ok()?,
     );
-    let at_once = crate::k8s::pod_count(rolling.get("maxUnavailable"), server.len())?.min(updated);
+    let at_once = pod_count(rolling.get("maxUnavailable"), server.len())?.min(updated);
     (at_once > 1 && size.saturating_sub(at_once) < quorum(size)).then(|| {
         Diagnostic::warning(member, format!("the rolling update restarts {at_once} of {size} members at once, which leaves no quorum"))
             .affecting(server)

@@ -53,7 +53,7 @@ fn down(server: &[Member]) -> Option<Diagnostic> {
     let never_joined = old
         .workload()
         .ready_replicas()
-        .is_some_and(|ready| Some(ready) <= member.workload().replicas);
+        .is_some_and(|ready| ready > 0 && Some(ready) <= member.workload().replicas);
     let fault = format!(
         "scaling down stops {} that nothing {} from the cluster",
         count(leaving, "member"),
