@@ -174,7 +174,7 @@ fn reference(from: &Node, pod: &Pod, store: &Store) -> Option<Text> {
 /// The downward API.
 pub(super) fn field(path: &str, pod: &Pod) -> Text {
     let workload = &pod.workload;
-    let key = |prefix| Some(path.strip_prefix(prefix)?.strip_suffix("']")?);
+    let key = |prefix| path.strip_prefix(prefix)?.strip_suffix("']");
     let annotation = |key| {
         Some(workload.metadata.get("annotations").get(key))
             .filter(|value| value.is_set())

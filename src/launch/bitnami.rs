@@ -286,10 +286,10 @@ fn config_file(
         _ => Text::default(),
     };
     let mut sections: BTreeMap<&str, Text> = BTreeMap::new();
-    let mut write = |section, key: Text, value: &Text| {
+    let mut write = |section: &'static str, key: Text, value: &Text| {
         let plain = value.raw().parse::<f64>().is_ok() || matches!(value.raw(), "true" | "false");
         let (indent, quote) = (
-            if section == "" { "\n" } else { "\n  " },
+            if section.is_empty() { "\n" } else { "\n  " },
             if plain { "" } else { "\"" },
         );
         let line = Text::join(
@@ -306,7 +306,7 @@ fn config_file(
         sections
             .entry(section)
             .or_insert_with(|| {
-                if section == "" {
+                if section.is_empty() {
                     Text::default()
                 } else {
                     format!("\n{section}:").as_str().into()

@@ -68,7 +68,12 @@ impl Member {
         };
         let looks_up = self.resolves_own_name();
         let list_is_written = config.get("initial-cluster").is_written();
-        for entry in config.list.iter().filter(|_| list_is_written).flat_map(|list| &list.entries) {
+        for entry in config
+            .list
+            .iter()
+            .filter(|_| list_is_written)
+            .flat_map(|list| &list.entries)
+        {
             // Another cluster's members may be reached under that cluster's domain.
             let own = self.name().raw() == entry.name.raw();
             if own || self.lists_own_pod(&entry.url) {

@@ -49,8 +49,11 @@ impl Member {
     }
 }
 
-/// For each input, the DNS suffixes that each release in it uses, and one place for each.
-pub(crate) struct ReleaseDomains(Vec<OnceLock<HashMap<String, Vec<(String, Span)>>>>);
+/// By release, the DNS suffixes that it uses, and one place for each.
+type Suffixes = HashMap<String, Vec<(String, Span)>>;
+
+/// The suffixes of each input, read when first asked for.
+pub(crate) struct ReleaseDomains(Vec<OnceLock<Suffixes>>);
 
 /// More suffixes than this in one release tell nothing more.
 const MAX_SUFFIXES: usize = 8;
@@ -77,9 +80,9 @@ impl ReleaseDomains {
 }
 
 /// Reads the text rather than the trees, so that documents without etcd stay unparsed.
-fn scan(file: FileId, store: &Store) -> HashMap<String, Vec<(String, Span)>> {
+fn scan(file: FileId, store: &Store) -> Suffixes {
     let in_host = |c: char| c.is_ascii_alphanumeric() || "-.".contains(c);
-    let mut releases: HashMap<String, Vec<(String, Span)>> = HashMap::new();
+    let mut releases: Suffixes = HashMap::new();
     let mut instance_of_chart = HashMap::new();
     let texts: Vec<_> = store
         .texts(file)

@@ -48,11 +48,14 @@ impl Past {
     }
 }
 
+/// A kind, a name and a namespace.
+type Key = (String, String, Option<Arc<str>>);
+
 /// Workloads pair by kind, namespace and name; static pods by member name.
 #[derive(Default)]
-pub(crate) struct History(HashMap<(String, String, Option<Arc<str>>), Vec<Arc<Past>>>);
+pub(crate) struct History(HashMap<Key, Vec<Arc<Past>>>);
 
-fn key(member: &Member) -> (String, String, Option<Arc<str>>) {
+fn key(member: &Member) -> Key {
     let object = member.object();
     if member.is_static() {
         return (String::new(), member.name().raw().to_owned(), None);

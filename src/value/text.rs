@@ -121,13 +121,12 @@ impl Text {
 
     fn push_run(&mut self, text: &str, span: Option<Span>, secret: bool) {
         // Text that has grown too large is that one unknown and nothing else.
-        let too_large = |text: &str| text.len() == 4 && text.starts_with(Unknown::TooLarge.to_char());
+        let too_large =
+            |text: &str| text.len() == 4 && text.starts_with(Unknown::TooLarge.to_char());
         if text.is_empty() || too_large(&self.text) {
             return;
         }
-        if self.text.len() + text.len() > MAX_VALUE_BYTES
-            || too_large(text)
-        {
+        if self.text.len() + text.len() > MAX_VALUE_BYTES || too_large(text) {
             let span = self.span().or(span);
             self.text = [Unknown::TooLarge.to_char()].into_iter().collect();
             self.runs = smallvec![Run {

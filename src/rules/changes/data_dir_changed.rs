@@ -27,7 +27,8 @@ pub(crate) fn check(member: &Member, _: &Cluster) -> Option<Diagnostic> {
         ""
     };
     let message = format!(
-        "`{}` has its data in {was}, and would now look in {now}{unless}", member.label()
+        "`{}` has its data in {was}, and would now look in {now}{unless}",
+        member.label()
     );
     // A restore or a migration moves the data on purpose, and a rollback returns to it.
     let deliberate = member.may_be_seeded()

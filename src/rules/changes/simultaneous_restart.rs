@@ -17,8 +17,12 @@ fn restarts(member: &Member) -> bool {
     member.previous().is_some_and(|old| {
         let (old, new) = (old.workload(), member.workload());
         // A live object has the API's defaults filled in, so only what etcd gets can be compared.
-        let is_live = |workload: &Workload| workload.is_mirror_pod() || workload.spec.get("schedulerName").is_set() && workload.spec.get("dnsPolicy").is_set();
- if is_live(old) != is_live(new) {
+        let is_live = |workload: &Workload| {
+            workload.is_mirror_pod()
+                || workload.spec.get("schedulerName").is_set()
+                    && workload.spec.get("dnsPolicy").is_set()
+        };
+        if is_live(old) != is_live(new) {
             let container = |workload: &Workload| {
                 workload
                     .spec

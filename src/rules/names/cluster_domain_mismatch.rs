@@ -59,8 +59,10 @@ pub(crate) fn check(member: &Member, cluster: &Cluster) -> Option<Diagnostic> {
             )
         });
     // A peer URL is the member's identity once it has data. Peers that cannot resolve it have none.
-    let never_formed = member.has_data.is_none() && member.has_peers() && worst.needed && worst.is_peer;
-    let safe = member.has_data == Some(false) || never_formed || wrong.iter().all(|used| !used.is_peer);
+    let never_formed =
+        member.has_data.is_none() && member.has_peers() && worst.needed && worst.is_peer;
+    let safe =
+        member.has_data == Some(false) || never_formed || wrong.iter().all(|used| !used.is_peer);
     Some(
         diagnostic
             .sparing_etcd(!wrong.iter().any(|used| used.needed && used.is_peer))
