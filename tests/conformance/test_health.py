@@ -76,6 +76,7 @@ def test_a_separate_http_listener_takes_http_from_the_client_port(series):
 
 def test_without_a_quorum(series):
     alive = {"/metrics": 200, "/health": 503, "/health?serializable=true": 200, "/livez": 200, "/readyz": 503}
+    alive["/health?exclude=NOSPACE"] = 503
     needs_a_leader = {"/health?serializable=true": 503}
     with members(2) as [first, second]:
         first.start(series)
