@@ -6,6 +6,8 @@ mod config;
 mod diagnose;
 mod engine;
 mod etcd;
+#[cfg(fuzzing)]
+pub mod fuzz;
 mod k8s;
 mod launch;
 mod model;

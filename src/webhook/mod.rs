@@ -3,6 +3,8 @@
 mod admission;
 mod cluster;
 mod domain;
+#[cfg(fuzzing)]
+pub(crate) mod fuzz;
 mod http;
 mod log;
 mod metrics;
