@@ -26,11 +26,14 @@ pub(super) fn annotated_ignores(object: &Object, locator: &Locator) -> Vec<(Stri
         .at("template.metadata.annotations")
         .get(ANNOTATION);
     let values = [object.annotation(ANNOTATION).text(), template.text()];
+    // Far more than there are rules.
+    const MAX_IDS: usize = 256;
     let ids = values
         .iter()
         .flat_map(|value| value.split(','))
         .map(|id| id.trim())
-        .filter(|id| !id.is_empty());
+        .filter(|id| !id.is_empty())
+        .take(MAX_IDS);
     ids.filter_map(|id| Some((id.to_string(), locator.location(id.span()?))))
         .collect()
 }

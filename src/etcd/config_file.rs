@@ -27,6 +27,7 @@ pub(super) fn read(content: &Text, named_by: &Setting, release: Version) -> Conf
         Ok(root) if hidden.is_none() && (root.is_mapping() || !root.is_set()) => {
             file.section(&root, "")
         }
+        Err(error) if error.limit => file.settings.open = Some(Unknown::TooLarge),
         parsed => {
             file.settings.open = hidden.or(Some(Unknown::Runtime));
             if !content.is_opaque() {
@@ -84,11 +85,10 @@ fn needs_a_value(key: &str, release: Version) -> bool {
 impl ConfigFile {
     fn section(&mut self, section: &Node, prefix: &str) {
         let release = self.settings.release;
-        let keyed = || {
-            Flag::all()
-                .iter()
-                .filter_map(|flag| Some((flag, flag.config_key(release)?)))
-        };
+        let keyed: Vec<_> = (Flag::all().iter())
+            .filter_map(|flag| Some((flag, flag.config_key(release)?)))
+            .collect();
+        let keyed = || keyed.iter().copied();
         if prefix.is_empty() {
             let empty = section
                 .entries()

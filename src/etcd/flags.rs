@@ -117,6 +117,7 @@ impl Flag {
             flag.exists_in(release)
                 && flag.ty != "ignored"
                 && flag.name.len().abs_diff(name.len()) <= distance
+                && has_letters_of(flag.name, &name, distance)
         });
         let scored = candidates.map(|flag| (strsim::damerau_levenshtein(flag.name, &name), flag));
         scored
@@ -179,6 +180,18 @@ impl Flag {
     pub(super) fn gate(&self) -> Option<&'static str> {
         self.replacement.strip_prefix("gate:")
     }
+}
+
+/// Whether `known` lacks at most `spare` of the letters of `typed`. It rules out nearly every flag
+/// at a small part of the cost of an edit distance.
+fn has_letters_of(known: &str, typed: &str, spare: usize) -> bool {
+    let mut letters = [0_i16; 256];
+    known.bytes().for_each(|b| letters[usize::from(b)] += 1);
+    let mut lacking = typed.bytes().filter(|&b| {
+        letters[usize::from(b)] -= 1;
+        b.is_ascii() && letters[usize::from(b)] < 0
+    });
+    lacking.nth(spare).is_none()
 }
 
 #[cfg(test)]

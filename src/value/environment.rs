@@ -26,7 +26,11 @@ impl Environment {
 
     /// Records that any variable starting with `prefix` may be defined where we cannot see.
     pub(crate) fn open(&mut self, prefix: &str) {
-        if !self.may_hide(prefix) {
+        const MAX_PREFIXES: usize = 16;
+        if self.unseen_prefixes.len() >= MAX_PREFIXES {
+            // Every lookup tries each, and knowing less is always safe.
+            self.unseen_prefixes = vec![String::new()];
+        } else if !self.may_hide(prefix) {
             self.unseen_prefixes.push(prefix.to_owned());
         }
     }

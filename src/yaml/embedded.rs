@@ -11,11 +11,27 @@ use crate::value::{FileId, Text};
 pub(crate) fn parse_embedded(outer: &Text) -> Result<Node, ParseError> {
     for document in split(outer.raw()) {
         let root = parse(outer.raw(), document.range, FileId(0))?;
+        // Unlike the tree, the relocated copy holds every alias in full.
+        if room_after(&root, 4096 + 4 * outer.len()).is_none() {
+            return Err(ParseError {
+                at: 0,
+                message: "aliases make it more than the limit of 4 times as long".to_owned(),
+                limit: true,
+            });
+        }
         if root.is_set() {
             return Ok(relocate(&root, outer));
         }
     }
     Ok(Node::absent().clone())
+}
+
+fn room_after(node: &Node, room: usize) -> Option<usize> {
+    let room = room.checked_sub(1 + node.as_str().map_or(0, str::len))?;
+    let pairs = node.pairs().iter().flat_map(|(key, value)| [key, value]);
+    pairs
+        .chain(node.items())
+        .try_fold(room, |room, child| room_after(child, room))
 }
 
 fn relocate(node: &Node, outer: &Text) -> Node {
@@ -45,7 +61,7 @@ fn relocate(node: &Node, outer: &Text) -> Node {
         Content::Sequence(items) => {
             Content::Sequence(items.iter().map(|item| relocate(item, outer)).collect())
         }
-        Content::Mapping(pairs) => Content::Mapping(
+        Content::Mapping(pairs, _) => Content::mapping(
             pairs
                 .iter()
                 .map(|(key, value)| (relocate(key, outer), relocate(value, outer)))

@@ -49,7 +49,7 @@ impl Reader<'_> {
         let start = self.at;
         let content = match first {
             b'{' | b'[' if depth >= MAX_DEPTH => return None,
-            b'{' => Content::Mapping(self.list(b'}', |reader| {
+            b'{' => Content::mapping(self.list(b'}', |reader| {
                 let key = reader
                     .peek()
                     .filter(|&quote| quote == b'"')

@@ -22,7 +22,20 @@ pub(super) enum Content {
         layout: Layout,
     },
     Sequence(Arc<[Node]>),
-    Mapping(Arc<[(Node, Node)]>),
+    /// A long one also has the positions of its pairs, sorted by key.
+    Mapping(Arc<[(Node, Node)]>, Option<Arc<[usize]>>),
+}
+
+impl Content {
+    pub(super) fn mapping(pairs: Arc<[(Node, Node)]>) -> Self {
+        const INDEXED_FROM: usize = 64;
+        let index = (pairs.len() >= INDEXED_FROM).then(|| {
+            let mut index: Vec<_> = (0..pairs.len()).collect();
+            index.sort_by_key(|&at| pairs[at].0.as_str());
+            index.into()
+        });
+        Self::Mapping(pairs, index)
+    }
 }
 
 /// Where a scalar's value stands in the source.
@@ -64,7 +77,7 @@ impl Node {
     }
 
     pub(crate) fn is_mapping(&self) -> bool {
-        matches!(self.content, Content::Mapping(_))
+        matches!(self.content, Content::Mapping(..))
     }
 
     pub(crate) fn is_sequence(&self) -> bool {
@@ -74,15 +87,18 @@ impl Node {
     /// Every pair as written, repeated keys included.
     pub(crate) fn pairs(&self) -> &[(Self, Self)] {
         match &self.content {
-            Content::Mapping(pairs) => pairs,
+            Content::Mapping(pairs, _) => pairs,
             _ => &[],
         }
     }
 
     fn pair(&self, key: &str) -> Option<&(Self, Self)> {
-        self.pairs()
-            .iter()
-            .rfind(|(written, _)| written.as_str() == Some(key))
+        let is_it = |(written, _): &&(Self, Self)| written.as_str() == Some(key);
+        let Content::Mapping(pairs, Some(index)) = &self.content else {
+            return self.pairs().iter().rfind(is_it);
+        };
+        let end = index.partition_point(|&at| pairs[at].0.as_str() <= Some(key));
+        index[..end].last().map(|&at| &pairs[at]).filter(is_it)
     }
 
     /// The value of a key. Of repeated keys the last wins.
@@ -195,7 +211,7 @@ impl Node {
             (Content::Sequence(a), Content::Sequence(b)) => {
                 a.len() == b.len() && a.iter().zip(b.iter()).all(|(a, b)| a.same(b))
             }
-            (Content::Mapping(_), Content::Mapping(_)) => {
+            (Content::Mapping(..), Content::Mapping(..)) => {
                 let [a, b] = [self, other].map(|node| {
                     let mut entries: Vec<_> = node
                         .entries()

@@ -244,7 +244,7 @@ impl<R: std::io::BufRead> Builder<'_, R> {
             }
         }
         let content = if mapping {
-            Content::Mapping(pairs.into())
+            Content::mapping(pairs.into())
         } else {
             Content::Sequence(items.into())
         };
@@ -347,6 +347,14 @@ mod tests {
             (root.at("m.x").as_int(), root.at("m.z").as_int()),
             (Some(1), Some(2))
         );
+    }
+
+    #[test]
+    fn in_a_long_mapping_too_the_last_of_repeated_keys_wins() {
+        let pairs = (0..200).map(|n| format!("k{}: {n}\n", n % 100));
+        let root = read(&pairs.collect::<String>()).unwrap();
+        assert!((0..100).all(|n| root.get(&format!("k{n}")).as_int() == Some(100 + n)));
+        assert!(["a", "k100", "z"].iter().all(|key| !root.get(key).is_set()));
     }
 
     #[test]

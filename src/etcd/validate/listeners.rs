@@ -11,7 +11,8 @@ pub(super) fn check(config: &Config) -> impl Iterator<Item = Refusal> {
     let unbindable = config
         .listeners
         .iter()
-        .filter_map(|listener| unbindable(config, listener));
+        .filter_map(|listener| unbindable(config, listener))
+        .take(MAX_COMPARED);
     unbindable
         .chain(collision(config))
         .chain(unadvertisable(config))
