@@ -94,6 +94,7 @@ fn without_members(run: &Run, locator: &Locator) -> Verdict {
         .chain(run.objects(Purpose::Patch));
     verdict.unchecked = objects
         .filter_map(|object| Some((object.span(), unchecked::fragment(object, store)?)))
+        .chain(run.over_limit())
         .collect();
     for object in run.objects(Purpose::Current) {
         let diagnostics = rules::check_job(object, &model::job_calls(object, store));

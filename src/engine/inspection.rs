@@ -88,7 +88,8 @@ pub(crate) fn inspect(inputs: Vec<Input>, previous: Vec<Input>, settings: &Setti
     inspection.unchecked.extend(
         run.objects(Purpose::Current)
             .chain(run.objects(Purpose::Patch))
-            .filter_map(|object| unchecked::fragment(object, &store)),
+            .filter_map(|object| unchecked::fragment(object, &store))
+            .chain(run.over_limit().into_iter().map(|(_, gap)| gap)),
     );
     inspection
 }

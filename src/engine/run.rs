@@ -1,15 +1,15 @@
 //! One pass over the inputs: read, resolve, pair with the past, and hand each cluster to a visitor.
 
 use std::collections::{HashMap, HashSet};
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use rayon::prelude::*;
 
-use super::{Input, InputError, MAX_INPUT_BYTES, Role, Settings};
+use super::{Input, InputError, MAX_INPUT_BYTES, Role, Settings, Unchecked, unchecked};
 use crate::etcd::quorum;
 use crate::k8s::{Object, Purpose, Source, Store, Workload};
 use crate::model::{self, Cluster, History, Member, Past, ReleaseDomains, Server, Surroundings};
-use crate::value::FileId;
+use crate::value::{FileId, Span};
 use crate::{rules, yaml};
 
 /// The decoded inputs.
@@ -67,6 +67,7 @@ pub(super) struct Run<'a> {
     surroundings: Vec<OnceLock<Arc<Surroundings>>>,
     releases: ReleaseDomains,
     history: History,
+    over_limit: Mutex<Vec<(Span, Unchecked)>>,
 }
 
 impl<'a> Run<'a> {
@@ -78,6 +79,7 @@ impl<'a> Run<'a> {
             surroundings: store.sources.iter().map(|_| OnceLock::new()).collect(),
             releases: ReleaseDomains::new(store),
             history: History::default(),
+            over_limit: Mutex::default(),
         };
         for past in run.clusters(Purpose::Previous, pasts).into_iter().flatten() {
             run.history.add(past);
@@ -133,6 +135,14 @@ impl<'a> Run<'a> {
             .collect()
     }
 
+    /// The workloads visited so far that a limit cut short, in order.
+    pub(super) fn over_limit(&self) -> Vec<(Span, Unchecked)> {
+        let gaps = self.over_limit.lock();
+        let mut gaps = gaps.unwrap_or_else(PoisonError::into_inner).clone();
+        gaps.sort_by_key(|(place, _)| *place);
+        gaps
+    }
+
     fn map<I: Send, O: Send>(&self, items: Vec<I>, each: impl Fn(I) -> O + Sync + Send) -> Vec<O> {
         if self.store.parallel {
             items.into_par_iter().map(each).collect()
@@ -145,7 +155,20 @@ impl<'a> Run<'a> {
         if Workload::of(object, self.store).is_some_and(|workload| workload.is_fragment()) {
             return Vec::new();
         }
-        let mut servers = Member::all_in(object, self.surroundings(object.file), self.store);
+        let (mut servers, limit) =
+            Member::all_in(object, self.surroundings(object.file), self.store);
+        if let Some(limit) = limit {
+            // Members missing from the past would be taken for new ones.
+            if self.store.source(object.file).purpose == Purpose::Previous {
+                servers.clear();
+            }
+            let gap = (
+                object.span(),
+                unchecked::over_limit(object, limit, self.store),
+            );
+            let gaps = self.over_limit.lock();
+            gaps.unwrap_or_else(PoisonError::into_inner).push(gap);
+        }
         servers
             .iter_mut()
             .for_each(|server| self.history.settle(server, self.store));

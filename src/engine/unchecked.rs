@@ -66,6 +66,20 @@ pub(super) fn fragment(object: &Object, store: &Store) -> Option<Unchecked> {
     ))
 }
 
+pub(super) fn over_limit(object: &Object, limit: &str, store: &Store) -> Unchecked {
+    let help = "look for a list, a value or a loop that is far longer than it was meant to be";
+    entry(
+        object,
+        (Unchecked::OVER_LIMIT, limit.to_owned(), help),
+        store,
+    )
+}
+
+impl Unchecked {
+    /// What is left of a workload that passed a limit.
+    pub(crate) const OVER_LIMIT: &str = "the remaining members";
+}
+
 pub(super) fn of_server(server: &[Member], store: &Store) -> Vec<Unchecked> {
     let member = &server[0];
     let mut gaps: Vec<Gap> = [replicas, version, domain, storage]

@@ -1,7 +1,7 @@
 //! What the kubelet gives one container of one pod.
 
 use super::expand::expand;
-use super::{Image, Mount, Pod, Store, data};
+use super::{Effort, Image, Mount, Pod, Store, data};
 use crate::value::{Environment, Text, Unknown, is_secret_name};
 use crate::yaml::Node;
 
@@ -19,20 +19,29 @@ pub(crate) struct Container {
 }
 
 /// Hands out values until they add up to [`MAX_PROCESS_BYTES`].
-#[derive(Default)]
-struct Budget(usize);
+struct Budget<'a> {
+    bytes: usize,
+    effort: &'a Effort,
+}
 
-impl Budget {
+impl<'a> Budget<'a> {
+    fn new(effort: &'a Effort) -> Self {
+        Self { bytes: 0, effort }
+    }
+
     fn spend(&mut self, make: impl FnOnce() -> Text) -> Text {
-        if self.0 > MAX_PROCESS_BYTES {
+        if !self.effort.spend(1, 256) || self.bytes > MAX_PROCESS_BYTES {
             return Unknown::TooLarge.into();
         }
         let text = make();
-        self.0 += if text.has(Unknown::TooLarge) {
+        let size = if text.has(Unknown::TooLarge) {
             crate::value::MAX_VALUE_BYTES
         } else {
             text.len()
         };
+        self.bytes += size;
+        // The settings keep copies, with a record of where each piece came from.
+        self.effort.spend(4, size + 32 * text.spans().count());
         text
     }
 }
@@ -40,16 +49,23 @@ impl Budget {
 impl Container {
     pub(crate) fn resolve(node: &Node, pod: &Pod, store: &Store) -> Self {
         let env = environment(node, pod, store);
+        let workload = &pod.workload;
+        let mut sub_paths = Budget::new(&workload.effort);
+        let volumes = workload.spec.get("volumes").items().len()
+            + (workload.object.spec().get("volumeClaimTemplates").items()).len();
         Self {
             node: node.clone(),
             image: Image::parse(node.get("image").as_str().unwrap_or_default()),
-            command: words(node.get("command"), &env, store),
-            args: words(node.get("args"), &env, store),
+            command: words(node.get("command"), &env, pod, store),
+            args: words(node.get("args"), &env, pod, store),
             mounts: node
                 .get("volumeMounts")
                 .items()
                 .iter()
-                .map(|mount| Mount::resolve(mount, pod, |text| expand(text, &env)))
+                .take_while(|_| workload.effort.spend(16 + volumes, 32))
+                .map(|mount| {
+                    Mount::resolve(mount, pod, |text| sub_paths.spend(|| expand(text, &env)))
+                })
                 .collect(),
             env,
         }
@@ -60,7 +76,7 @@ impl Container {
     }
 
     /// An exec probe's command. The kubelet expands it from the literal `env` values alone.
-    pub(crate) fn probe_command(&self, command: &Node, store: &Store) -> Vec<Text> {
+    pub(crate) fn probe_command(&self, command: &Node, pod: &Pod, store: &Store) -> Vec<Text> {
         let mut literal = Environment::default();
         for variable in self.node.get("env").items() {
             let name = variable.get("name").as_str().unwrap_or_default();
@@ -70,7 +86,7 @@ impl Container {
                 None,
             );
         }
-        words(command, &literal, store)
+        words(command, &literal, pod, store)
     }
 
     /// A field of its security context, else of the pod's.
@@ -83,8 +99,8 @@ impl Container {
     }
 }
 
-fn words(list: &Node, env: &Environment, store: &Store) -> Vec<Text> {
-    let mut budget = Budget::default();
+fn words(list: &Node, env: &Environment, pod: &Pod, store: &Store) -> Vec<Text> {
+    let mut budget = Budget::new(&pod.workload.effort);
     list.items()
         .iter()
         .map(|item| budget.spend(|| expand(store.fill(item.text()), env)))
@@ -100,9 +116,13 @@ fn guarded(name: &str, value: Text) -> Text {
 }
 
 fn environment(container: &Node, pod: &Pod, store: &Store) -> Environment {
-    let (mut env, mut budget) = (Environment::default(), Budget::default());
+    let effort = &pod.workload.effort;
+    let (mut env, mut budget) = (Environment::default(), Budget::new(effort));
     let owner = &pod.workload.object;
     for source in container.get("envFrom").items() {
+        if !effort.spend(env.iter().count(), 32) {
+            break;
+        }
         let prefix = source.get("prefix").as_str().unwrap_or_default();
         let kind = if source.get("secretRef").is_set() {
             "Secret"
@@ -118,6 +138,9 @@ fn environment(container: &Node, pod: &Pod, store: &Store) -> Environment {
         ) {
             for (key, value) in data.entries() {
                 let name = format!("{prefix}{}", key.as_str().unwrap_or_default());
+                if !effort.spend(1, name.len() + value.len()) {
+                    break;
+                }
                 env.set(&name, budget.spend(|| guarded(&name, value)), key.span());
             }
         } else if source.is_mapping() {
@@ -132,12 +155,18 @@ fn environment(container: &Node, pod: &Pod, store: &Store) -> Environment {
         }
     }
     for variable in container.get("env").items() {
-        let Some(name) = variable.get("name").as_str() else {
+        let Some(name) = variable
+            .get("name")
+            .as_str()
+            .filter(|name| effort.spend(4, name.len()))
+        else {
             continue;
         };
         let value = match variable.get("valueFrom") {
             from if from.is_set() && variable.get("value").non_empty().is_none() => {
-                reference(from, pod, store).map(|value| budget.spend(|| value))
+                reference(from, pod, store)
+                    .filter(|value| effort.spend(1, value.len()))
+                    .map(|value| budget.spend(|| value))
             }
             _ => Some(budget.spend(|| expand(store.fill(variable.get("value").text()), &env))),
         };

@@ -2,6 +2,7 @@
 
 mod container;
 mod data;
+mod effort;
 mod expand;
 mod image;
 mod lookup;
@@ -19,6 +20,7 @@ mod store;
 mod workload;
 
 pub(crate) use container::Container;
+pub(crate) use effort::Effort;
 pub(crate) use expand::unexpanded;
 pub(crate) use image::Image;
 pub(crate) use mounts::{Entry, Mount, Volume, absolute};

@@ -71,7 +71,7 @@ pub(super) fn below<'a>(path: &'a str, directory: &str) -> Option<&'a str> {
 }
 
 impl Mount {
-    pub(super) fn resolve(node: &Node, pod: &Pod, expand: impl Fn(Text) -> Text) -> Self {
+    pub(super) fn resolve(node: &Node, pod: &Pod, expand: impl FnOnce(Text) -> Text) -> Self {
         let name = node.get("name").as_str().unwrap_or_default();
         let definition = pod.workload.spec.get("volumes").named(name);
         let mut templates = pod
@@ -173,6 +173,9 @@ impl Container {
 
     /// What is at an absolute path when the pod starts.
     pub(crate) fn entry(&self, path: &str, pod: &Pod, store: &Store) -> Entry<'_> {
+        if !pod.workload.effort.spend(self.mounts.len(), 64) {
+            return Entry::Unknown;
+        }
         let holds_mount = self
             .mounts
             .iter()

@@ -77,6 +77,9 @@ impl Mount {
                     continue;
                 }
             };
+            if !pod.workload.effort.spend(1 + paths.len(), 256) {
+                return Entry::Unknown;
+            }
             for (file, key, field) in paths {
                 let file = absolute(file.as_str().unwrap_or_default(), "/");
                 match below(&file, &wanted) {

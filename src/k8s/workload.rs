@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Object, Pod, Store};
+use super::{Effort, Object, Pod, Store};
 use crate::value::{Span, Text, Unknown};
 use crate::yaml::Node;
 
@@ -32,6 +32,7 @@ pub(crate) struct Workload {
     pub(crate) replicas: Option<u64>,
     pub(crate) first_ordinal: u64,
     pub(crate) namespace: Text,
+    pub(crate) effort: Effort,
 }
 
 fn count(node: &Node, default: u64) -> Option<u64> {
@@ -77,6 +78,7 @@ impl Workload {
             replicas: count(replicas, default)
                 .filter(|_| object.spec().get("reserveOrdinals").items().is_empty()),
             first_ordinal: 0,
+            effort: Effort::default(),
             namespace: object
                 .namespace
                 .as_deref()

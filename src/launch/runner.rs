@@ -78,14 +78,17 @@ impl<'a> Runner<'a> {
                 env.set(name, value, None);
             }
         }
-        shell::run(
+        let effort = &self.pod.workload.effort;
+        let trace = shell::run(
             &Process {
-                argv,
+                argv: if effort.is_spent() { Vec::new() } else { argv },
                 env,
                 cwd: self.directory(),
             },
             self,
-        )
+        );
+        effort.spend(1, trace.work);
+        trace
     }
 
     /// The content of a file, given those that the script has written.

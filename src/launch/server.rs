@@ -3,7 +3,7 @@
 use super::{Family, ImageFacts, Launch, Runner, Script, Style, bitnami, program};
 use crate::etcd::{Dropped, Invocation, Startup, Version};
 use crate::shell::{Command, Trace};
-use crate::value::{Environment, Text};
+use crate::value::{Environment, Text, Unknown};
 
 /// Only a server takes these flags and variables.
 const SERVER_FLAGS: [&str; 4] = [
@@ -81,6 +81,7 @@ impl Launch {
             Some(first) if trace.gave_up.is_none() && servers.len() <= MAX_BRANCHES => {
                 let startup = servers
                     .iter()
+                    .take_while(|_| !runner.pod.workload.effort.is_spent())
                     .map(|command| start(runner, command, version))
                     .reduce(|a, b| a.either(&b))?;
                 if startup
@@ -120,10 +121,23 @@ impl Launch {
 }
 
 pub(super) fn start(runner: &Runner, command: &Command, version: Option<Version>) -> Startup {
-    let read = |path: &Text| runner.read(path, &command.cwd, &command.files);
+    let effort = &runner.pod.workload.effort;
+    // Each item of a list is parsed and kept, and then looked at by many rules.
+    let affords = |text: &Text| effort.spend(text.raw().matches(',').count(), 2048);
+    let values = command.env.iter().map(|(_, value)| value);
+    let is_affordable = command.argv.iter().chain(values).all(affords);
+    let read = |path: &Text| {
+        Some(runner.read(path, &command.cwd, &command.files))
+            .filter(|content| effort.spend(content.len(), 64) && affords(content))
+            .unwrap_or_else(|| Unknown::TooLarge.into())
+    };
     Startup::of(
         &Invocation {
-            args: &command.argv[1..],
+            args: if is_affordable {
+                &command.argv[1..]
+            } else {
+                &[]
+            },
             env: &command.env,
             read: &read,
         },

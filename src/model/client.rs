@@ -26,6 +26,9 @@ pub(crate) fn job_calls(object: &Object, store: &Store) -> Vec<Call> {
             let container = Container::resolve(node, &pod, store);
             let runner = Runner::new(&pod, &container, store);
             let trace = runner.run([&container.command[..], &container.args].concat());
+            if workload.effort.is_spent() {
+                return calls;
+            }
             let certain = trace.commands.iter().filter(|command| command.certain);
             let etcdctl = certain.filter_map(|command| Etcdctl::parse(&command.argv, &command.env));
             calls.extend(etcdctl.map(|etcdctl| Call {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{Check, Directory, Facts, Past, Probe, Surroundings, client};
 use crate::etcd::{Config, State, Version};
-use crate::k8s::{self, Container, Kind, Object, Pod, Store, Volume, Workload};
+use crate::k8s::{self, Container, Effort, Kind, Object, Pod, Store, Volume, Workload};
 use crate::launch::{self, Generation, Launch, Runner};
 use crate::value::{Span, Text};
 use crate::yaml::Node;
@@ -37,33 +37,41 @@ pub(crate) type Server = Vec<Member>;
 
 impl Member {
     /// The servers in an object: one for each container that runs etcd, or that a resource describes.
+    /// With them comes the limit, if one was passed, that left others out.
     pub(crate) fn all_in(
         object: &Object,
         surroundings: &Arc<Surroundings>,
         store: &Store,
-    ) -> Vec<Server> {
+    ) -> (Vec<Server>, Option<&'static str>) {
         let Some(workload) = Workload::of(object, store).map(Arc::new) else {
             let descriptions = launch::descriptions(object, store, surroundings.facts.etcd_version);
-            return descriptions
+            let servers = descriptions
                 .into_iter()
                 .map(|description| vec![Self::described(description, surroundings, store)])
                 .collect();
+            return (servers, None);
         };
         if workload.kind == Kind::Job {
-            return Vec::new();
+            return (Vec::new(), None);
         }
         let pods = workload.pods(store);
         let server = |node| {
             pods.iter()
                 .map_while(|pod| Self::resolve(pod, node, surroundings, store))
+                .take_while(|_| !workload.effort.is_spent())
                 .collect::<Vec<_>>()
         };
-        workload
+        let servers = workload
             .containers()
             .take(MAX_CONTAINERS)
+            .take_while(|_| !workload.effort.is_spent())
             .map(server)
             .filter(|server| !server.is_empty())
-            .collect()
+            .collect();
+        let crowded = workload.containers().nth(MAX_CONTAINERS);
+        let limit = (workload.effort.is_spent().then_some(Effort::LIMIT))
+            .or(crowded.map(|_| "its pods have more than the limit of 32 containers"));
+        (servers, limit)
     }
 
     fn resolve(

@@ -54,7 +54,9 @@ impl Probe {
     }
 
     fn follow(&mut self, command: &Node, runner: &Runner, launch: &Launch) {
-        self.argv = runner.container.probe_command(command, runner.store);
+        self.argv = runner
+            .container
+            .probe_command(command, runner.pod, runner.store);
         let trace = runner.run(self.argv.clone());
         let followed = trace.gave_up.is_none() && !self.argv.is_empty();
         // A script may skip its check on some pods, or until the first start is over.

@@ -55,6 +55,11 @@ impl Budget {
         self.bytes = self.bytes.saturating_add(bytes);
     }
 
+    /// All the work so far, with each step as the bytes that would take as long.
+    pub(super) fn total(&self) -> usize {
+        self.bytes.min(2 * MAX_BYTES) + 256 * self.steps.min(MAX_STEPS)
+    }
+
     pub(super) fn text(&mut self, text: &Text) -> Outcome {
         self.bytes(weight(text))
     }

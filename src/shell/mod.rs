@@ -65,6 +65,8 @@ pub(crate) struct Trace {
     /// The text of each script evaluated.
     pub(crate) sources: Vec<Text>,
     pub(crate) gave_up: Option<GaveUp>,
+    /// What the evaluation cost, in bytes handled.
+    pub(crate) work: usize,
 }
 
 /// Syntax that cannot be parsed, or a limit that was passed.

@@ -15,7 +15,7 @@ mod wrappers;
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use super::limits::{Budget, MAX_DEPTH, Outcome, Stop, TOO_DEEP, give_up};
+use super::limits::{Budget, MAX_DEPTH, Outcome, Stop, TOO_DEEP, give_up, weight};
 use super::partial::{Words, runtime};
 use super::{Host, Process, Trace};
 use crate::value::Text;
@@ -90,7 +90,12 @@ impl<'a> Machine<'a> {
     pub(super) fn new(process: &Process, host: &'a dyn Host) -> Self {
         let mut unseen = process.env.clone();
         let mut variables = BTreeMap::new();
+        let mut trace = Trace {
+            work: process.argv.iter().map(weight).sum(),
+            ..Trace::default()
+        };
         for (name, value) in process.env.iter() {
+            trace.work += 256 + name.len() + weight(value);
             let place = process.env.place(name);
             let variable = Variable {
                 exported: true,
@@ -111,7 +116,7 @@ impl<'a> Machine<'a> {
             }),
             context: Context::default(),
             budget: Budget::default(),
-            trace: Trace::default(),
+            trace,
             substitution_status: Status::OK,
             jumps: Vec::new(),
             earlier: vec![0],
@@ -129,6 +134,7 @@ impl<'a> Machine<'a> {
         };
         let outcome = self.spawn(words, true);
         self.trace.files = self.written();
+        self.trace.work += self.budget.total();
         match (outcome, self.state.status) {
             (Err(Stop::GaveUp(gave_up)), _) => {
                 self.trace.gave_up = Some(*gave_up);

@@ -8,7 +8,7 @@ use super::decision::{Excuse, Judged};
 use super::object::{INPUT_NAME, Object};
 use super::review::Request;
 use super::{Decision, Mode, Reason, wording};
-use crate::engine::{self, Finding, Report, Settings};
+use crate::engine::{self, Finding, Report, Settings, Unchecked};
 use crate::rules::Severity;
 use crate::webhook::cluster::Read;
 
@@ -128,7 +128,13 @@ fn nothing_to_judge(report: &Report) -> Option<Decision> {
         return Some(Decision::unchecked(Reason::Unreadable, &error.message));
     }
     let not_etcd = report.workloads.is_empty() && report.findings.is_empty();
-    not_etcd.then(|| Decision::allow(Reason::NotEtcd))
+    let mut gaps = report.unchecked.iter();
+    not_etcd.then(
+        || match gaps.find(|gap| gap.what == Unchecked::OVER_LIMIT) {
+            Some(gap) => Decision::unchecked(Reason::Unreadable, &gap.reason),
+            None => Decision::allow(Reason::NotEtcd),
+        },
+    )
 }
 
 fn blanket_excuse(change: &Change, context: &Context, mode: Mode) -> Option<Excuse> {
