@@ -100,6 +100,16 @@ impl<'a> Document<'a> {
                     Problem::Malformed(error)
                 }
             })?;
+        // Prose, or a no-break space after the first key, runs on into the keys that follow.
+        if root.as_str().is_some() && text.contains("\nkind: ") {
+            return Err(Problem::Malformed(ParseError {
+                at: root
+                    .span()
+                    .map_or(self.range.start, |span| span.range().start),
+                message: "expected `key: value` or `---`".to_owned(),
+                limit: false,
+            }));
+        }
         let helm = |action: &str| {
             [
                 ".Values.",

@@ -18,7 +18,27 @@ pub(crate) struct Document {
 
 pub(crate) fn split(text: &str) -> Vec<Document> {
     let start = text.len() - text.trim_start_matches(BOM).len();
+    // With `2>&1`, a renderer's warnings come before or after what it renders.
+    let lines = || text[start..].split_inclusive('\n');
+    let before: usize = lines().map_while(warning_length).sum();
+    let after: usize = lines().rev().map_while(warning_length).sum();
+    let start = start + before;
+    let text = &text[..start.max(text.len() - after)];
     json_stream(text, start).unwrap_or_else(|| yaml_stream(text, start))
+}
+
+fn warning_length(line: &str) -> Option<usize> {
+    let (word, _) = line.split_once(' ')?;
+    let is_warning = matches!(word, "WARNING:" | "Warning:")
+        || word.starts_with("level=")
+        || word.ends_with(':') && word.contains(".go:");
+    is_warning.then_some(line.len())
+}
+
+/// Whether it is what `helm install` says about the release before its documents.
+fn is_release_summary(text: &str) -> bool {
+    let text = text.trim_end();
+    (text.ends_with("\nHOOKS:") || text.ends_with("\nMANIFEST:")) && text.contains("\nREVISION: ")
 }
 
 fn json_stream(text: &str, start: usize) -> Option<Vec<Document>> {
@@ -75,7 +95,7 @@ fn yaml_stream(text: &str, start: usize) -> Vec<Document> {
             let notes = NOTES.find(&bytes[range.clone()]);
             in_notes = notes.is_some();
             range.end = notes.map_or(end, |at| range.start + at + 1);
-        } else if in_notes {
+        } else if in_notes || is_release_summary(content) {
             continue;
         }
         if !range.is_empty() {
