@@ -79,16 +79,13 @@ pub(super) fn apply(args: &[Text], settings: &mut Settings, refusals: &mut Vec<R
                 value: settings.get(flag.name).value,
                 ..setting
             });
-        } else if let Some(earlier) = settings
-            .set
-            .get(flag.name)
-            .filter(|_| flag.name == "feature-gates")
+        } else if flag.name == "feature-gates"
+            && let Some(Setting { mut value, .. }) = settings.set.remove(flag.name)
         {
             // The one flag whose occurrences add up.
-            settings.insert(Setting {
-                value: Text::join([&earlier.value, &setting.value], ","),
-                ..setting
-            });
+            value.push_str(",");
+            value.push(&setting.value);
+            settings.insert(Setting { value, ..setting });
         } else {
             settings.insert(setting);
         }

@@ -122,8 +122,16 @@ impl Launch {
 
 pub(super) fn start(runner: &Runner, command: &Command, version: Option<Version>) -> Startup {
     let effort = &runner.pod.workload.effort;
-    // Each item of a list is parsed and kept, and then looked at by many rules.
-    let affords = |text: &Text| effort.spend(text.raw().matches(',').count(), 2048);
+    // Each item of a list is parsed, kept and looked at by many rules. A member's own URLs are also
+    // compared in pairs.
+    let affords = |text: &Text| {
+        let urls = text
+            .raw()
+            .split(',')
+            .filter(|item| item.contains("://") && !item.contains('='))
+            .count();
+        effort.spend(text.raw().matches(',').count(), 2048) && effort.spend(urls, 4096 * urls)
+    };
     let values = command.env.iter().map(|(_, value)| value);
     let is_affordable = command.argv.iter().chain(values).all(affords);
     let read = |path: &Text| {
@@ -255,11 +263,10 @@ fn hides_server(runner: &Runner, trace: &Trace) -> bool {
             .iter()
             .any(|command| is_configured(&command.argv, &Environment::default()));
     // A script that stops before it reaches etcd on a first start is still meant to run it.
-    let never_reached = runner.image.is_etcd
-        && trace
-            .sources
-            .iter()
-            .any(|source| has_server_flag(source) || source.raw().contains("exec etcd"));
+    let never_reached = trace.sources.iter().any(|source| {
+        let (has_flag, starts) = (has_server_flag(source), source.raw().contains("exec etcd"));
+        (has_flag && starts) || (runner.image.is_etcd && (has_flag || starts))
+    });
     (may_start_anything && meant_for_etcd)
         || (never_reached
             && !trace

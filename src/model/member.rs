@@ -88,6 +88,10 @@ impl Member {
             .collect();
         let removal_hook = client::removal_hook(&runner, &mut launch);
         let workload = &pod.workload;
+        // Rules go through the whole pod again for each member.
+        let size = workload.spec.span().map_or(0, |span| span.len());
+        let containers = workload.containers().chain(workload.init_containers());
+        workload.effort.spend(8, size + 512 * containers.count());
         Some(Self {
             data: Directory::of(
                 &launch.startup.config.get("data-dir").value,

@@ -15,9 +15,10 @@ pub(crate) fn check(member: &Member, cluster: &Cluster) -> Option<Diagnostic> {
         .stored_peer_urls()
         .into_iter()
         .filter(|_| member.has_peers());
+    let looks_up = member.resolves_own_name();
     let compared = advertised
         .chain(config.stored_peer_urls())
-        .filter(|_| member.resolves_own_name());
+        .filter(|_| looks_up);
     urls.map(|url| (url, true))
         .chain(compared.map(|url| (url, false)))
         .find_map(|(url, by_peers)| unresolvable(member, url, by_peers, cluster))
