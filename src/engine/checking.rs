@@ -1,6 +1,6 @@
 //! From clusters to the report of `check`.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::finding::{annotated_ignores, finding, object_id};
 use super::locate::Locator;
@@ -9,7 +9,7 @@ use super::{Finding, Input, Report, Settings, Unchecked, Workload, policy, readi
 use crate::k8s::{Kind, Purpose, Store};
 use crate::model::{self, Cluster, Member};
 use crate::rules;
-use crate::value::Span;
+use crate::value::{Span, Text};
 
 /// What one cluster adds to the report. Each part goes with the place of its object.
 #[derive(Default)]
@@ -58,16 +58,27 @@ fn judge(mut cluster: Cluster, locator: &Locator) -> Verdict {
     cluster
         .servers
         .retain(|server| server[0].workload().replicas != Some(0));
-    let diagnostics = rules::judge(&cluster, |_| true).into_iter();
+    let diagnostics = rules::judge(&cluster, |_| true);
+    let members = cluster.members().filter(|_| !diagnostics.is_empty());
+    let secrets: BTreeSet<_> = members.flat_map(secret_spans).collect();
+    let secrets = Vec::from_iter(secrets);
     verdict.findings = diagnostics
+        .into_iter()
         .map(|diagnostic| {
             (
                 diagnostic.object.span(),
-                finding(diagnostic, store, locator),
+                finding(diagnostic, &secrets, store, locator),
             )
         })
         .collect();
     verdict
+}
+
+/// A value may be written under a harmless name, and only then be given to a secret one.
+fn secret_spans(member: &Member) -> impl Iterator<Item = Span> {
+    let variables = member.container.env.iter().map(|(_, value)| value);
+    let settings = member.config().iter().map(|setting| &setting.value);
+    variables.chain(settings).flat_map(Text::secret_spans)
 }
 
 fn summary(member: &Member, store: &Store, locator: &Locator) -> Workload {
@@ -101,7 +112,7 @@ fn without_members(run: &Run, locator: &Locator) -> Verdict {
         verdict.findings.extend(
             diagnostics
                 .into_iter()
-                .map(|diagnostic| (object.span(), finding(diagnostic, store, locator))),
+                .map(|diagnostic| (object.span(), finding(diagnostic, &[], store, locator))),
         );
     }
     verdict

@@ -50,7 +50,13 @@ pub(super) fn sentence(mut text: String) -> String {
     }
 }
 
-pub(super) fn finding(diagnostic: Diagnostic, store: &Store, locator: &Locator) -> Finding {
+/// `secrets` are places that no excerpt may show.
+pub(super) fn finding(
+    diagnostic: Diagnostic,
+    secrets: &[Span],
+    store: &Store,
+    locator: &Locator,
+) -> Finding {
     let Diagnostic {
         object, mut labels, ..
     } = diagnostic;
@@ -63,7 +69,7 @@ pub(super) fn finding(diagnostic: Diagnostic, store: &Store, locator: &Locator) 
     let primary = labels[0].0;
     let labels: Vec<_> = labels
         .into_iter()
-        .map(|(span, text)| locator.label(span, sentence(text)))
+        .map(|(span, text)| locator.label(span, sentence(text), secrets))
         .collect();
     Finding {
         rule: diagnostic.rule,

@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 
 use super::{Label, Location};
 use crate::k8s::Store;
-use crate::value::{FileId, Span, is_secret_name, secrets_in};
+use crate::value::{FileId, Span, is_plain_value, is_secret_name, secrets_in};
 use crate::yaml::Node;
 
 /// How many bytes of a line an excerpt keeps on either side of the mark, and of the mark itself.
@@ -82,7 +82,8 @@ impl<'a> Locator<'a> {
         }
     }
 
-    pub(super) fn label(&self, span: Span, remark: String) -> Label {
+    /// `hidden` is where values were written that only their use shows to be secret.
+    pub(super) fn label(&self, span: Span, remark: String, hidden: &[Span]) -> Label {
         let text = &self.store.source(span.file).text;
         let object = self.store.object_at(span);
         // Other objects on the same line, as in compact JSON, stay out of the excerpt.
@@ -109,15 +110,10 @@ impl<'a> Locator<'a> {
         let to = text[start..ceiling]
             .find(is_break)
             .map_or(ceiling, |at| start + at);
-        // A secret's name may lie before the excerpt.
-        let lead = text.floor_char_boundary(from.saturating_sub(4 * MARGIN));
-        let lead = text[lead..from]
-            .rfind(is_break)
-            .map_or(lead, |at| lead + at + 1);
-        let mut secrets: Vec<_> = secrets_in(&text[lead..to])
-            .into_iter()
-            .map(|secret| lead + secret.start..lead + secret.end)
-            .collect();
+        let mut secrets = secrets_around(text, from..to);
+        let hidden = hidden.iter().filter(|secret| secret.file == span.file);
+        let hidden = hidden.map(|secret| secret.range());
+        secrets.extend(hidden.filter(|secret| secret.start < to && from < secret.end));
         match object {
             Some(object) => collect_secrets(
                 &object.node,
@@ -150,6 +146,28 @@ impl<'a> Locator<'a> {
     }
 }
 
+/// The secrets on the line of `part`. What marks one may lie outside the part, even on the line
+/// before if that ends in a backslash.
+pub(super) fn secrets_around(text: &str, part: Range<usize>) -> Vec<Range<usize>> {
+    let floor = text.floor_char_boundary(part.start.saturating_sub(4 * MARGIN));
+    let mut breaks = text[floor..part.start].rmatch_indices(is_break);
+    let start = breaks
+        .find(|(at, _)| {
+            !text[floor..floor + at]
+                .trim_end_matches('\r')
+                .ends_with('\\')
+        })
+        .map_or(floor, |(at, _)| floor + at + 1);
+    let ceiling = text.floor_char_boundary(part.end + MARGIN);
+    let end = text[part.end..ceiling]
+        .find(is_break)
+        .map_or(ceiling, |at| part.end + at);
+    let secrets = secrets_in(&text[start..end]).into_iter();
+    secrets
+        .map(|secret| start + secret.start..start + secret.end)
+        .collect()
+}
+
 /// Adds the values within `window` that their key or their variable's name marks as secret.
 pub(super) fn collect_secrets(
     node: &Node,
@@ -162,6 +180,7 @@ pub(super) fn collect_secrets(
             .map(Span::range)
             .filter(|range| range.start < window.end && window.start < range.end)
     };
+    let is_plain = |value: &Node| value.as_str().is_some_and(is_plain_value);
     let secret_variable = node.get("name").as_str().is_some_and(is_secret_name);
     for (key, value) in node
         .pairs()
@@ -175,12 +194,7 @@ pub(super) fn collect_secrets(
             || (is_secret_name(key) && value.as_str().is_some())
             || key.ends_with("/last-applied-configuration")
         {
-            // A reference to another variable is no secret, and may be the fault.
-            secrets.extend(range(value).filter(|_| {
-                !value
-                    .as_str()
-                    .is_some_and(|text| text.starts_with("$(") && text.ends_with(')'))
-            }));
+            secrets.extend(range(value).filter(|_| !is_plain(value)));
         } else {
             collect_secrets(value, false, window, secrets);
         }
@@ -188,7 +202,7 @@ pub(super) fn collect_secrets(
     let mut after_secret_flag = false;
     for item in node.items() {
         if let Some(range) = range(item) {
-            if after_secret_flag {
+            if after_secret_flag && !is_plain(item) {
                 secrets.push(range)
             } else {
                 collect_secrets(item, false, window, secrets)
@@ -197,7 +211,7 @@ pub(super) fn collect_secrets(
         after_secret_flag = item.as_str().is_some_and(|flag| {
             flag.starts_with('-')
                 && !flag.contains('=')
-                && (is_secret_name(flag) || flag == "--user")
+                && (is_secret_name(flag) || matches!(flag, "--user" | "-u"))
         });
     }
 }

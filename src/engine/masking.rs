@@ -1,10 +1,10 @@
 //! Whole lines of an input, as they may be printed.
 
-use super::locate::collect_secrets;
+use super::locate::{collect_secrets, secrets_around};
 use super::run::Inputs;
 use super::{Input, Settings};
 use crate::k8s::Store;
-use crate::value::{FileId, Span, secrets_in};
+use crate::value::{FileId, Span};
 
 /// A line of an input, with its line end.
 pub(crate) struct Line {
@@ -39,7 +39,8 @@ pub(crate) fn lines(bytes: &[u8]) -> Vec<Line> {
 
 fn masked(line: &str, start: usize, store: &Store) -> String {
     let is_filler = |c: char| c.is_whitespace() || "-,[]{}\u{feff}".contains(c);
-    let mut secrets = secrets_in(line.trim_end());
+    let text = &store.source(FileId(0)).text;
+    let mut secrets = secrets_around(text, start..start + line.trim_end().len());
     let content = line.trim_start_matches(is_filler);
     if !content.is_empty() && !content.starts_with('#') {
         let (first, end) = (
@@ -52,21 +53,20 @@ fn masked(line: &str, start: usize, store: &Store) -> String {
         let last = object_at(end - 1).map(|object| object.span());
         match object_at(first).filter(|object| last.is_none_or(|last| last == object.span())) {
             Some(object) => {
-                let mut found = Vec::new();
                 let window = start..start + line.len();
-                collect_secrets(&object.node, object.kind() == "Secret", &window, &mut found);
-                secrets.extend(
-                    found
-                        .iter()
-                        .map(|at| at.start.saturating_sub(start)..at.end - start),
+                collect_secrets(
+                    &object.node,
+                    object.kind() == "Secret",
+                    &window,
+                    &mut secrets,
                 );
             }
             // Nothing is known about text that is not of one Kubernetes object.
-            None => secrets.push(first..end),
+            None => secrets.push(start + first..start + end),
         }
     }
     let hide = |(at, c): (usize, char)| {
-        let is_secret = secrets.iter().any(|secret| secret.contains(&at));
+        let is_secret = secrets.iter().any(|secret| secret.contains(&(start + at)));
         if is_secret && !c.is_whitespace() {
             '*'
         } else {

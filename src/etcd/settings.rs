@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 
 use super::{Flag, Version, values, variable_name};
-use crate::value::{Span, Text, Unknown, is_secret_name};
+use crate::value::{Span, Text, Unknown};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Source {
@@ -46,14 +46,9 @@ impl Setting {
         source: Source,
         place: Option<Span>,
     ) -> Self {
-        let value = if is_secret_name(name) {
-            value.into_secret()
-        } else {
-            value
-        };
         Self {
             name,
-            value,
+            value: value.guarded(name),
             source,
             place,
         }

@@ -2,7 +2,7 @@
 
 use super::expand::expand;
 use super::{Effort, Image, Mount, Pod, Store, data};
-use crate::value::{Environment, Text, Unknown, is_secret_name};
+use crate::value::{Environment, Text, Unknown};
 use crate::yaml::Node;
 
 /// All the variables or arguments of a process together may be this large. Linux allows about as much.
@@ -82,7 +82,7 @@ impl Container {
             let name = variable.get("name").as_str().unwrap_or_default();
             literal.set(
                 name,
-                guarded(name, store.fill(variable.get("value").text())),
+                store.fill(variable.get("value").text()).guarded(name),
                 None,
             );
         }
@@ -105,14 +105,6 @@ fn words(list: &Node, env: &Environment, pod: &Pod, store: &Store) -> Vec<Text> 
         .iter()
         .map(|item| budget.spend(|| expand(store.fill(item.text()), env)))
         .collect()
-}
-
-fn guarded(name: &str, value: Text) -> Text {
-    if is_secret_name(name) {
-        value.into_secret()
-    } else {
-        value
-    }
 }
 
 fn environment(container: &Node, pod: &Pod, store: &Store) -> Environment {
@@ -141,7 +133,7 @@ fn environment(container: &Node, pod: &Pod, store: &Store) -> Environment {
                 if !effort.spend(1, name.len() + value.len()) {
                     break;
                 }
-                env.set(&name, budget.spend(|| guarded(&name, value)), key.span());
+                env.set(&name, budget.spend(|| value.guarded(&name)), key.span());
             }
         } else if source.is_mapping() {
             // It comes later, so it may override what is already there.
@@ -171,7 +163,7 @@ fn environment(container: &Node, pod: &Pod, store: &Store) -> Environment {
             _ => Some(budget.spend(|| expand(store.fill(variable.get("value").text()), &env))),
         };
         if let Some(value) = value {
-            env.set(name, guarded(name, value), variable.get("name").span());
+            env.set(name, value.guarded(name), variable.get("name").span());
         }
     }
     env

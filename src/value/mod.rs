@@ -7,7 +7,7 @@ mod text;
 mod unknown;
 
 pub(crate) use environment::Environment;
-pub(crate) use secrecy::{is_secret_name, secrets_in, url_credentials};
+pub(crate) use secrecy::{is_plain_value, is_secret_name, secrets_in, url_credentials};
 pub(crate) use span::{FileId, Span};
 pub(crate) use text::Text;
 pub(crate) use unknown::Unknown;

@@ -251,6 +251,12 @@ impl Text {
         self.runs.iter().filter_map(|run| run.span)
     }
 
+    /// Where the secret pieces were written.
+    pub(crate) fn secret_spans(&self) -> impl Iterator<Item = Span> {
+        let secret = self.runs.iter().filter(|run| run.secret);
+        secret.filter_map(|run| run.span)
+    }
+
     /// The one place that best stands for this text: where its longest piece was written, widened
     /// over the pieces written just around it (the gaps are `$(VAR)` references or line breaks).
     pub(crate) fn span(&self) -> Option<Span> {

@@ -26,15 +26,7 @@ pub(super) fn apply_defaults(env: &mut Environment, read: impl Fn(&Text) -> Text
         let twin = format!("{name}_FILE");
         if let Some(content) = env.get(&twin).filter(|path| !path.is_empty()).map(&read) {
             let value = content.part(content.raw().trim_end_matches('\n'));
-            env.set(
-                name,
-                if crate::value::is_secret_name(name) {
-                    value.into_secret()
-                } else {
-                    value
-                },
-                env.place(&twin),
-            );
+            env.set(name, value.guarded(name), env.place(&twin));
             env.unset(&twin);
         }
     }

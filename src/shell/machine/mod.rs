@@ -18,7 +18,7 @@ use std::rc::Rc;
 use super::limits::{Budget, MAX_DEPTH, Outcome, Stop, TOO_DEEP, give_up, weight};
 use super::partial::{Words, runtime};
 use super::{Host, Process, Trace};
-use crate::value::Text;
+use crate::value::{Text, is_secret_name};
 pub(super) use files::Entry;
 use state::State;
 pub(super) use state::Status;
@@ -246,6 +246,11 @@ impl<'a> Machine<'a> {
     }
 
     pub(super) fn set(&mut self, name: &Text, value: Text) {
+        let value = if is_secret_name(name.raw()) {
+            value.into_secret()
+        } else {
+            value
+        };
         self.update(name, |variable| {
             variable.items.insert(Key::Index(0), value);
             variable.vague &= variable.array;
