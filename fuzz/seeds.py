@@ -53,6 +53,12 @@ def admission() -> Iterator[str]:
         yield json.dumps(json.loads(review), separators=(",", ":"))
 
 
+def diagnose() -> Iterator[str]:
+    yield from fenced("text")
+    for log in read("testdata/logs/*/*"):
+        yield log[-4096:]
+
+
 def words() -> Iterator[str]:
     yield from (ROOT / "fuzz/syntax.dict").read_text().splitlines()
     for row in (ROOT / "rules/data/flags.tsv").read_text().splitlines()[1:]:
@@ -62,7 +68,7 @@ def words() -> Iterator[str]:
 
 
 def main(out: Path) -> None:
-    for target in (admission, documents, flags, shell):
+    for target in (admission, diagnose, documents, flags, shell):
         directory = out / target.__name__
         directory.mkdir(parents=True, exist_ok=True)
         for seed in map(str.encode, target()):

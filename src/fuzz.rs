@@ -1,13 +1,15 @@
 //! What each target under `fuzz/` does with its input. Any panic is a finding.
 
+use std::cell::RefCell;
 use std::collections::HashSet;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::{io, panic};
 
+use crate::diagnose::Reader;
 use crate::engine::{self, Input, Report, Settings};
 use crate::etcd::{Etcdctl, Invocation, Startup, Url, Version};
 use crate::report::{self, Look, Places};
-use crate::rules::Severity;
+use crate::rules::{self, Severity};
 use crate::shell::{self, File, Host, Process};
 use crate::value::{Environment, FileId, Span, Text, Unknown, secrets_in};
 use crate::yaml::{self, Node};
@@ -62,10 +64,7 @@ pub fn documents(data: &[u8]) {
         settings.facts.fresh_install = previous.is_empty();
         settings.facts.nodes = Some(2);
     }
-    let look = Look {
-        color: true,
-        columns: Some(data.len() % 200),
-    };
+    let look = look(data);
     let report = engine::check(input(current), input(previous), &settings);
     let fixes = report.findings.iter().flat_map(|finding| &finding.fix);
     for edit in fixes.flat_map(|fix| &fix.edits) {
@@ -76,6 +75,13 @@ pub fn documents(data: &[u8]) {
         let inspection = engine::inspect(input(current), input(previous), &settings);
         look.inspection(&mut io::sink(), &inspection)
             .expect("a table can be written");
+    }
+}
+
+fn look(data: &[u8]) -> Look {
+    Look {
+        color: true,
+        columns: Some(data.len() % 200),
     }
 }
 
@@ -95,7 +101,8 @@ fn render(report: &Report, look: Look) -> io::Result<()> {
         rendered: HashSet::new(),
     };
     let out = &mut io::sink();
-    look.report(out, report)?;
+    look.findings(out, report)?;
+    look.conclusion(out, report)?;
     look.input_errors(out, &report.errors)?;
     report::concise(out, report)?;
     report::versioned_json(out, report)?;
@@ -187,6 +194,22 @@ pub fn flags(data: &[u8]) {
         let _ = (call.endpoints(), call.request(), call.conflict());
         let _ = (call.foreign_word(2), call.foreign_word(3));
     }
+}
+
+/// Pasted logs, events or tables.
+pub fn diagnose(data: &[u8]) {
+    // Compiling the patterns takes far longer than reading one input.
+    thread_local!(static READER: RefCell<Reader<'static>> = RefCell::new(
+        Reader::new(rules::guides().leak()).expect("the patterns compile")
+    ));
+    let diagnosis = READER.with_borrow_mut(|reader| {
+        reader.read("etcd.log", &yaml::decode(data.to_vec()));
+        reader.finish(None)
+    });
+    let out = &mut io::sink();
+    (look(data).diagnosis(out, &diagnosis))
+        .and_then(|()| report::versioned_json(out, &diagnosis))
+        .expect("a diagnosis can be written");
 }
 
 /// The body of a request to `/validate`.

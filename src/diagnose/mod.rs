@@ -42,11 +42,11 @@ impl<'a> Reader<'a> {
     }
 
     /// `namespace` goes into the commands where the text names none.
-    pub(crate) fn finish(self, namespace: Option<&str>) -> Diagnosis {
+    pub(crate) fn finish(&mut self, namespace: Option<&str>) -> Diagnosis {
         let notes = self.sightings.notes(&self.matcher);
-        let found = self.sightings.into_causes(&self.matcher);
+        let found = std::mem::take(&mut self.sightings).into_causes(&self.matcher);
         let mut diagnosis = ranking::rank(found, self.guides, namespace);
-        diagnosis.lines = self.lines;
+        diagnosis.lines = std::mem::take(&mut self.lines);
         if diagnosis.causes.is_empty() {
             diagnosis.notes = notes;
         }
