@@ -65,8 +65,13 @@ fn masked(line: &str, start: usize, store: &Store) -> String {
             None => secrets.push(start + first..start + end),
         }
     }
+    secrets.sort_by_key(|secret| secret.start);
+    let mut secrets = secrets.iter().peekable();
     let hide = |(at, c): (usize, char)| {
-        let is_secret = secrets.iter().any(|secret| secret.contains(&(start + at)));
+        while secrets.next_if(|secret| secret.end <= start + at).is_some() {}
+        let is_secret = secrets
+            .peek()
+            .is_some_and(|secret| secret.start <= start + at);
         if is_secret && !c.is_whitespace() {
             '*'
         } else {

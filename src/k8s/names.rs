@@ -77,17 +77,21 @@ fn same(a: &Text, b: &Text) -> Option<bool> {
 impl Pod {
     /// Whether the pod's own settings may give `host` a meaning that cluster DNS does not.
     pub(crate) fn overrides_name(&self, host: &Text) -> bool {
+        /// Each name of a member list is looked for, so a longer list is taken to hold any.
+        const MAX_ALIASES: usize = 256;
         let spec = &self.workload.spec;
         let mut aliases = spec
             .get("hostAliases")
             .items()
             .iter()
-            .flat_map(|alias| alias.get("hostnames").items());
+            .flat_map(|alias| alias.get("hostnames").items())
+            .enumerate();
         let searched =
             spec.at("dnsConfig.searches").is_set() && ClusterName::parse(host).domain.is_none();
         searched
             || spec.at("dnsConfig.nameservers").is_set()
-            || aliases.any(|alias| same(&alias.text(), host) != Some(false))
+            || aliases
+                .any(|(at, alias)| at >= MAX_ALIASES || same(&alias.text(), host) != Some(false))
     }
 
     /// Whether the pod asks the node's resolver instead of the cluster's.

@@ -27,7 +27,11 @@ impl Mount {
     pub(super) fn key(&self, path: &str, pod: &Pod, store: &Store) -> Entry<'_> {
         let wanted = self.within_volume(path);
         let (mut keys, mut complete) = (Vec::new(), self.sub_path.known().is_some());
+        let effort = &pod.workload.effort;
         for source in self.projections() {
+            if !effort.spend(1, 1024) {
+                return Entry::Unknown;
+            }
             let kind = if source.get("secret").is_set() {
                 "Secret"
             } else {
@@ -77,7 +81,7 @@ impl Mount {
                     continue;
                 }
             };
-            if !pod.workload.effort.spend(1 + paths.len(), 256) {
+            if !effort.spend(paths.len(), 256) {
                 return Entry::Unknown;
             }
             for (file, key, field) in paths {

@@ -158,6 +158,9 @@ impl<'a> Runner<'a> {
 
     fn on_volume(&self, mount: &Mount, path: &str) -> File {
         let (neighbours, within) = (self.neighbours(), mount.within_volume(path));
+        if !self.pod.workload.effort.spend(neighbours.files.len(), 64) {
+            return File::Unknown;
+        }
         let starts_empty = match &mount.volume {
             Volume::Scratch => true,
             Volume::Claim { template, .. } if template.is_set() => {

@@ -3,8 +3,8 @@
 use serde_json::{Value, json};
 
 use crate::limits::leaves_unchecked;
-use crate::manifest::{Manifest, check_capped};
-use crate::project::MISSING;
+use crate::manifest::{Manifest, capped, check_capped};
+use crate::project::{MISSING, Project, with};
 
 const MANY: usize = 50_000;
 
@@ -104,6 +104,43 @@ fn lists_that_multiply_each_other_are_unchecked() {
     ] {
         leaves_unchecked(&manifest.check().exits(0), "limit of 256 MiB");
     }
+}
+
+#[test]
+fn many_host_aliases_and_many_members() {
+    let entries = (0..5000).map(|n| format!("etcd-{n}=http://etcd-{n}.etcd.db.svc.example:2380"));
+    let list = format!(
+        "--initial-cluster={}",
+        entries.collect::<Vec<_>>().join(",")
+    );
+    let aliases = many(|n| json!({ "ip": "192.0.2.1", "hostnames": [format!("h{n}")] }));
+    finds(&faulty().args([list]).pod("hostAliases", aliases), MISSING);
+}
+
+#[test]
+fn a_script_that_looks_for_many_files_among_many() {
+    let looking = || Manifest::new().script("for i in {1..9999}; do [ -f /data/x/$i ]; done");
+    let mount = |name, path| json!({ "name": name, "mountPath": path });
+    let command = ["sh", "-c", "for i in $(seq 4000); do echo >/data/$i; done"];
+    let writer =
+        json!({ "image": "busybox", "command": command, "volumeMounts": [mount("data", "/data")] });
+    let sources = Vec::from_iter(many(|n| json!({ "secret": { "name": format!("s{n}") } })));
+    let projected = json!({ "name": "x", "projected": { "sources": sources } });
+    for manifest in [
+        looking().pod("initContainers", [writer]),
+        looking()
+            .pod("volumes", [projected])
+            .add("volumeMounts", [mount("x", "/data/x")]),
+    ] {
+        leaves_unchecked(&manifest.check(), "limit of 256 MiB");
+    }
+}
+
+#[test]
+fn many_secrets_on_a_line_that_a_fix_changes() {
+    let line = format!("=2Gi # {}", "token=x ".repeat(4 * MANY));
+    let run = capped(&Project::of(&with("=2147483648", &line)), "check --diff");
+    run.exits(1).prints("token=*").never_says("token=x");
 }
 
 #[test]
