@@ -43,6 +43,11 @@ pub(crate) fn check(member: &Member, cluster: &Cluster) -> Option<Diagnostic> {
                         listing(keys)
                     ),
                 ),
+                Entry::Directory => (
+                    "that is a directory".to_owned(),
+                    container.mount_of(&path),
+                    "name the file in it".to_owned(),
+                ),
                 Entry::InImage
                     if ImageFacts::of(&container.image).family.is_some()
                         && !may_create
