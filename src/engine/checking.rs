@@ -5,7 +5,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::finding::{annotated_ignores, finding, object_id};
 use super::locate::Locator;
 use super::run::{Inputs, Run};
-use super::{Finding, Input, Report, Settings, Unchecked, Workload, policy, reading, unchecked};
+use super::{
+    Finding, Input, Level, Report, Settings, Unchecked, Workload, policy, reading, unchecked,
+};
 use crate::k8s::{Kind, Purpose, Store};
 use crate::model::{self, Cluster, Member};
 use crate::rules;
@@ -34,7 +36,9 @@ pub(super) fn check_parsing(
     let inputs = Inputs::decode(inputs, previous, settings);
     let store = Store::new(&inputs.sources, &settings.placeholders, eager);
     let (run, locator) = (Run::new(&store, settings), Locator::new(&store));
-    let mut verdicts = run.clusters(Purpose::Current, |cluster| judge(cluster, &locator));
+    let mut verdicts = run.clusters(Purpose::Current, |cluster| {
+        judge(cluster, &locator, settings)
+    });
     verdicts.push(without_members(&run, &locator));
     let mut report = assemble(verdicts);
     (report.errors, report.notes) = reading::remarks(&inputs, &store, &locator);
@@ -42,7 +46,7 @@ pub(super) fn check_parsing(
     report
 }
 
-fn judge(mut cluster: Cluster, locator: &Locator) -> Verdict {
+fn judge(mut cluster: Cluster, locator: &Locator, settings: &Settings) -> Verdict {
     let (store, mut verdict) = (cluster.store, Verdict::default());
     for server in &cluster.servers {
         let place = server[0].object().span();
@@ -58,7 +62,9 @@ fn judge(mut cluster: Cluster, locator: &Locator) -> Verdict {
     cluster
         .servers
         .retain(|server| server[0].workload().replicas != Some(0));
-    let diagnostics = rules::judge(&cluster, |_| true);
+    // A rule that the user switched off still runs, to keep its knock-ons silent.
+    let wanted = |rule: &str| !rules::is_opt_in(rule) || settings.policy.level(rule) != Level::Off;
+    let diagnostics = rules::judge(&cluster, wanted);
     let members = cluster.members().filter(|_| !diagnostics.is_empty());
     let secrets: BTreeSet<_> = members.flat_map(secret_spans).collect();
     let secrets = Vec::from_iter(secrets);

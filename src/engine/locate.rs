@@ -26,17 +26,22 @@ fn is_break(c: char) -> bool {
 /// Moves a line and column from the start of `range` to its end.
 fn advance(text: &str, range: Range<usize>, (line, column): (usize, usize)) -> (usize, usize) {
     let bytes = text.as_bytes();
-    let breaks =
-        memchr::memchr2_iter(b'\n', b'\r', &bytes[range.clone()]).map(|at| range.start + at);
-    let (count, last) = breaks
-        .filter(|&at| bytes[at] == b'\n' || bytes.get(at + 1) != Some(&b'\n'))
-        .fold((0, None), |(count, _), at| (count + 1, Some(at + 1)));
     let characters = |from: usize| {
         bytes[from..range.end]
             .iter()
             .filter(|byte| **byte & 0xC0 != 0x80)
             .count()
     };
+    let within = &bytes[range.clone()];
+    // A carriage return ends a line only where no line feed follows it.
+    let returns = || {
+        memchr::memchr_iter(b'\r', within)
+            .filter(|at| bytes.get(range.start + at + 1) != Some(&b'\n'))
+    };
+    let count = memchr::memchr_iter(b'\n', within).count() + returns().count();
+    let last = memchr::memrchr(b'\n', within)
+        .max(returns().next_back())
+        .map(|at| range.start + at + 1);
     (
         line + count,
         last.map_or_else(

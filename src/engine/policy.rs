@@ -77,7 +77,7 @@ impl Policy {
     pub(crate) fn level(&self, rule: &str) -> Level {
         match self.levels.get(rule) {
             Some(&level) => level,
-            None if rules::page(rule).is_some_and(|page| page.opt_in) => Level::Off,
+            None if rules::is_opt_in(rule) => Level::Off,
             None => Level::On,
         }
     }

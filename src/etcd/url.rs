@@ -74,11 +74,24 @@ impl Url {
             return Err("does not start with `http://` or `https://`");
         }
         let (tls, unix) = (scheme.ends_with('s'), scheme.starts_with("unix"));
-        let (rest, fragment) = rest.split_once('#').unwrap_or((rest, ""));
-        let rest = rest.split('?').next().unwrap_or(rest);
+        // Nearly every URL is this simple, and is spared the rarer checks.
+        let simple = rest
+            .bytes()
+            .all(|b| b.is_ascii_alphanumeric() || matches!(b, b'-' | b'.' | b':' | b'/'));
+        let (rest, fragment) = if simple {
+            (rest, "")
+        } else {
+            rest.split_once('#').unwrap_or((rest, ""))
+        };
+        let rest = if simple {
+            rest
+        } else {
+            rest.split('?').next().unwrap_or(rest)
+        };
         let rest = rest.strip_prefix("//").unwrap_or(&rest[..0]);
         let (authority, path) = rest.split_at(rest.find('/').unwrap_or(rest.len()));
-        let authority = authority.rsplit('@').next().unwrap_or(authority);
+        let authority =
+            &authority[memchr::memrchr(b'@', authority.as_bytes()).map_or(0, |at| at + 1)..];
         let bracketed = authority.starts_with('[');
         let (host, port) = match authority.rsplit_once(':') {
             Some((host, port)) if !port.ends_with(']') => (host, Some(port)),
@@ -87,17 +100,18 @@ impl Url {
         let allowed = |c: char| {
             !c.is_ascii() || c.is_ascii_alphanumeric() || "-._~!$&'()*+,;=:[]<>\"%".contains(c)
         };
-        if !host.chars().all(allowed) || raw.contains(|c: char| c.is_ascii_control()) {
+        if !simple && (!host.chars().all(allowed) || raw.contains(|c: char| c.is_ascii_control())) {
             return Err("has a character that no host name may have");
         }
         // A host may escape only `%` itself and what is not ASCII.
-        if escapes(rest)
-            .chain(escapes(fragment))
-            .any(|byte| byte.is_none())
-            || (!bracketed
-                && escapes(host)
-                    .flatten()
-                    .any(|byte| byte.is_ascii() && byte != b'%'))
+        if !simple
+            && (escapes(rest)
+                .chain(escapes(fragment))
+                .any(|byte| byte.is_none())
+                || (!bracketed
+                    && escapes(host)
+                        .flatten()
+                        .any(|byte| byte.is_ascii() && byte != b'%')))
         {
             return Err("has a `%` that starts no valid escape");
         }
@@ -114,7 +128,7 @@ impl Url {
             _ if port.is_none() => return Err("has no port"),
             _ if !path.is_empty() => return Err("has a path; even a final `/` counts"),
             Some(inner) => inner,
-            None if host.contains([':', '[', ']']) => {
+            None if memchr::memchr3(b':', b'[', b']', host.as_bytes()).is_some() => {
                 return Err("needs square brackets around an IPv6 address");
             }
             None => host,

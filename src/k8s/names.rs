@@ -1,5 +1,7 @@
 //! Cluster DNS: what a host name means from inside a pod.
 
+use smallvec::SmallVec;
+
 use super::{Kind, Pod, Store};
 use crate::value::{Text, Unknown};
 
@@ -13,7 +15,7 @@ const PUBLIC_ENDINGS: [&str; 14] = [
 #[derive(Clone, Debug)]
 pub(crate) struct ClusterName {
     /// Those before `.svc`, or all of them.
-    pub(crate) labels: Vec<Text>,
+    pub(crate) labels: SmallVec<[Text; 4]>,
     has_svc: bool,
     /// What follows `.svc.`, without a final dot.
     pub(crate) domain: Option<Text>,
@@ -43,21 +45,37 @@ pub(crate) enum Resolution {
 }
 
 impl ClusterName {
+    /// The domain alone, which is much cheaper to find than the labels.
+    pub(crate) fn domain_of(host: &Text) -> Option<Text> {
+        let name = host.raw().strip_suffix('.').unwrap_or(host.raw());
+        let starts = memchr::memchr_iter(b'.', name.as_bytes()).map(|dot| dot + 1);
+        // A Service or namespace may itself be called `svc`.
+        let is_svc = |start: &usize| {
+            name[*start..]
+                .split('.')
+                .next()
+                .is_some_and(|label| label.eq_ignore_ascii_case("svc"))
+        };
+        let start = starts.skip(1).take(2).filter(is_svc).last()?;
+        Some(host.slice(start + 4..name.len())).filter(|domain| !domain.is_empty())
+    }
+
     pub(crate) fn parse(host: &Text) -> Self {
         const MAX_LABELS: usize = 32;
         let name = host.part(host.raw().strip_suffix('.').unwrap_or(host.raw()));
-        let mut labels: Vec<Text> = name.split('.').take(MAX_LABELS).collect();
-        // A Service or namespace may itself be called `svc`.
-        let svc =
-            (2..labels.len().min(4)).rfind(|&at| labels[at].raw().eq_ignore_ascii_case("svc"));
-        let domain = svc.map(|at| {
-            name.slice(labels[..=at].iter().map(|label| label.len() + 1).sum()..name.len())
-        });
-        labels.truncate(svc.unwrap_or(labels.len()));
+        let domain = Self::domain_of(host);
+        let before_domain =
+            name.slice(0..name.len() - domain.as_ref().map_or(0, |domain| domain.len() + 1));
+        let mut labels: SmallVec<_> = before_domain.split('.').take(MAX_LABELS).collect();
+        let has_svc = matches!(labels.len(), 3 | 4)
+            && labels
+                .last()
+                .is_some_and(|last: &Text| last.raw().eq_ignore_ascii_case("svc"));
+        labels.truncate(labels.len() - usize::from(has_svc));
         Self {
             labels,
-            has_svc: svc.is_some(),
-            domain: domain.filter(|domain| !domain.is_empty()),
+            has_svc,
+            domain,
             rooted: name.len() < host.len(),
         }
     }
@@ -87,7 +105,7 @@ impl Pod {
             .flat_map(|alias| alias.get("hostnames").items())
             .enumerate();
         let searched =
-            spec.at("dnsConfig.searches").is_set() && ClusterName::parse(host).domain.is_none();
+            spec.at("dnsConfig.searches").is_set() && ClusterName::domain_of(host).is_none();
         searched
             || spec.at("dnsConfig.nameservers").is_set()
             || aliases

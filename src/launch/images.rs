@@ -1,5 +1,7 @@
 //! What is known of an image, from its name and `rules/data/images.tsv`.
 
+use std::sync::LazyLock;
+
 use crate::etcd::Version;
 use crate::k8s::Image;
 
@@ -25,11 +27,39 @@ pub(crate) struct ImageFacts {
     pub(crate) withdrawn: Option<&'static str>,
 }
 
+struct Row {
+    repository: &'static str,
+    /// What a mirror keeps of it: the path, if there is more to that than `etcd`.
+    path: &'static str,
+    cells: Vec<&'static str>,
+}
+
+static ROWS: LazyLock<Vec<Row>> = LazyLock::new(|| {
+    let rows = include_str!("../../rules/data/images.tsv")
+        .lines()
+        .skip(1)
+        .filter_map(|line| line.split_once('\t'));
+    let row = |(repository, cells): (&'static str, &'static str)| {
+        let path = repository
+            .split_once('/')
+            .map(|(_, path)| path)
+            .filter(|path| path.contains('/'));
+        Row {
+            repository,
+            path: path.unwrap_or(repository),
+            cells: cells.split('\t').collect(),
+        }
+    };
+    rows.map(row).collect()
+});
+
 impl ImageFacts {
     pub(crate) fn of(image: &Image) -> Self {
         let name = ["-amd64", "-arm64", "-server", "-rhel8", "-rhel9", "-fips"]
             .iter()
-            .fold(image.name(), |name, end| name.trim_end_matches(end));
+            .fold(image.name(), |name, end| {
+                name.strip_suffix(end).unwrap_or(name)
+            });
         let is_etcd = name == "etcd" || name.ends_with("-etcd") || name.ends_with("_etcd");
         let version = Self::tagged(image).filter(|_| is_etcd);
         let mut facts = Self {
@@ -37,16 +67,14 @@ impl ImageFacts {
             version,
             ..Self::default()
         };
-        for line in include_str!("../../rules/data/images.tsv").lines().skip(1) {
-            let mut cells = line.split('\t');
+        for Row {
+            repository,
+            path,
+            cells,
+        } in ROWS.iter()
+        {
+            let mut cells = cells.iter().copied();
             let mut cell = || cells.next().filter(|cell| *cell != "-");
-            let repository = cell().unwrap_or_default();
-            // A mirror keeps the path, if there is more to it than `etcd`.
-            let path = repository
-                .split_once('/')
-                .map(|(_, path)| path)
-                .filter(|path| path.contains('/'))
-                .unwrap_or(repository);
             if !image
                 .repository
                 .strip_suffix(path)
@@ -67,9 +95,9 @@ impl ImageFacts {
                 .is_some_and(|(from, version)| version >= from);
             let versioned =
                 image.tag.starts_with(|c: char| c.is_ascii_digit()) && !image.has_digest;
-            facts.withdrawn = cell().filter(|_| versioned && image.repository == repository);
+            facts.withdrawn = cell().filter(|_| versioned && image.repository == *repository);
             facts.lacks_entrypoint = cell() == Some("no")
-                && image.repository == repository
+                && image.repository == *repository
                 && version.is_some_and(|version| version.major >= 3);
         }
         facts

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::{Family, ImageFacts, program};
 use crate::k8s::{Container, Entry, Mount, Pod, Store, Volume, absolute};
-use crate::shell::{self, File, Host, Process, Trace};
+use crate::shell::{self, Command, File, Host, Process, Trace};
 use crate::value::{Environment, Text, Unknown};
 
 /// Programs that leave no new file on a volume.
@@ -69,6 +69,21 @@ impl<'a> Runner<'a> {
     }
 
     pub(super) fn run_with(&self, argv: Vec<Text>, mut env: Environment) -> Trace {
+        // etcd's own binary is neither a script nor a wrapper, so there is nothing to follow.
+        if program(&argv) == "etcd" && self.container.mount_of(argv[0].raw()).is_none() {
+            let command = Command {
+                argv,
+                env,
+                cwd: self.directory(),
+                certain: true,
+                exec: true,
+                ..Command::default()
+            };
+            return Trace {
+                commands: vec![command],
+                ..Trace::default()
+            };
+        }
         for (name, value) in [
             ("HOSTNAME", self.pod.hostname()),
             ("PATH", Unknown::Unseen.into()),

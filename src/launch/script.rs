@@ -39,6 +39,9 @@ pub(crate) struct Script {
 impl Script {
     pub(super) fn of(trace: &Trace, runner: &Runner) -> Self {
         let neighbours = runner.neighbours();
+        if !trace.scripted && trace.gave_up.is_none() && neighbours.traces.is_empty() {
+            return Self::default();
+        }
         let traces = || {
             neighbours
                 .traces

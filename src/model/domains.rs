@@ -53,8 +53,7 @@ impl Member {
                     !domain.contains(['$', '{']) && !domain.eq_ignore_ascii_case("clusterset.local")
                 })
             };
-            if let Some(domain) = ClusterName::parse(host)
-                .domain
+            if let Some(domain) = ClusterName::domain_of(host)
                 .filter(|domain| written(domain) && !self.pod.overrides_name(host))
             {
                 uses.push(DomainUse {

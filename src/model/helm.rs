@@ -5,20 +5,15 @@ use std::sync::OnceLock;
 
 use super::Member;
 use crate::k8s::{ClusterName, Store};
-use crate::launch::{Family, ImageFacts};
+use crate::launch::Family;
 use crate::value::{FileId, Span, Text};
 
 impl Member {
     /// `--set` for a value of Bitnami's chart, if that chart rendered this member.
     /// `app/charts/store/charts/etcd/templates/x.yaml` puts its values under `store.etcd`.
     pub(crate) fn set_hint(&self, value: &str, to: &str) -> Option<String> {
-        self.launch
-            .bitnami()
-            .map(drop)
-            .or(
-                (ImageFacts::of(&self.container.image).family == Some(Family::Bitnami))
-                    .then_some(()),
-            )?;
+        (self.launch.bitnami().is_some() || self.image.family == Some(Family::Bitnami))
+            .then_some(())?;
         let (charts, _) = self
             .object()
             .template

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::{Check, Directory, Facts, Past, Probe, Surroundings, client};
 use crate::etcd::{Config, State, Version};
 use crate::k8s::{self, Container, Effort, Kind, Object, Pod, Store, Volume, Workload};
-use crate::launch::{self, Generation, Launch, Runner};
+use crate::launch::{self, Generation, ImageFacts, Launch, Runner};
 use crate::value::{Span, Text};
 use crate::yaml::Node;
 
@@ -16,6 +16,7 @@ const MAX_CONTAINERS: usize = 32;
 pub(crate) struct Member {
     pub(crate) pod: Pod,
     pub(crate) container: Container,
+    pub(crate) image: ImageFacts,
     pub(crate) launch: Launch,
     pub(crate) probes: Vec<Probe>,
     /// Where a hook removes the member from the cluster each time its pod stops.
@@ -98,6 +99,7 @@ impl Member {
                 &launch,
                 &container,
             ),
+            image: runner.image,
             version_place: node.get("image").span(),
             service: workload
                 .subdomain()
@@ -129,6 +131,7 @@ impl Member {
         Self {
             container: Container::resolve(Node::absent(), &pod, store),
             pod,
+            image: ImageFacts::default(),
             launch: description.launch,
             probes: Vec::new(),
             removal_hook: None,

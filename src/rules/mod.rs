@@ -23,4 +23,4 @@ pub(crate) use settings::flag_env_conflict::check_job;
 pub(crate) use guide::{Guide, Kind, Signature, guides, runtime_guide, runtime_ids};
 pub(crate) use lookup::{nearest, resolve_id};
 pub use page::Severity;
-pub(crate) use page::{Page, ids, page, pages};
+pub(crate) use page::{Page, ids, is_opt_in, page, pages};

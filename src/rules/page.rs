@@ -1,7 +1,7 @@
 //! The pages in `rules/`, which hold everything about a rule but its logic.
 
 use std::fmt;
-use std::sync::OnceLock;
+use std::sync::{LazyLock, OnceLock};
 
 use serde::{Deserialize, Serialize};
 
@@ -142,6 +142,21 @@ pub(crate) fn page(id: &str) -> Option<&'static Page> {
         [const { OnceLock::new() }; SOURCES.len()];
     let index = ids().position(|known| known == id)?;
     PARSED[index].get_or_init(|| parse(SOURCES[index])).as_ref()
+}
+
+/// Whether a rule is off until enabled. Every run asks, so this does not parse the pages.
+pub(crate) fn is_opt_in(id: &str) -> bool {
+    static OPT_IN: LazyLock<Vec<&str>> = LazyLock::new(|| {
+        let marked = |source| {
+            split(source).is_some_and(|(front_matter, _)| front_matter.contains("\nopt_in: true"))
+        };
+        SOURCES
+            .iter()
+            .filter(|(_, source)| marked(source))
+            .map(|(id, _)| *id)
+            .collect()
+    });
+    OPT_IN.contains(&id)
 }
 
 pub(crate) fn pages() -> impl Iterator<Item = &'static Page> {

@@ -10,6 +10,8 @@ use crate::model::{Cluster, Member};
 enum Check {
     /// Judges one member. Replicas with the same fault make one finding.
     Member(fn(&Member, &Cluster) -> Option<Diagnostic>),
+    /// Judges what every replica shares, on the first.
+    Workload(fn(&Member, &Cluster) -> Option<Diagnostic>),
     Cluster(fn(&Cluster, &mut Findings)),
 }
 
@@ -36,6 +38,10 @@ const fn rule(id: &'static str, check: Check) -> Rule {
 
 const fn member(id: &'static str, check: fn(&Member, &Cluster) -> Option<Diagnostic>) -> Rule {
     rule(id, Check::Member(check))
+}
+
+const fn workload(id: &'static str, check: fn(&Member, &Cluster) -> Option<Diagnostic>) -> Rule {
+    rule(id, Check::Workload(check))
 }
 
 const fn cluster(id: &'static str, check: fn(&Cluster, &mut Findings)) -> Rule {
@@ -76,7 +82,7 @@ const RULES: &[Rule] = &[
     cluster("state-existing-on-fresh-install", membership::state_existing_on_fresh_install::check).blocks(),
     member("state-new-on-join", membership::state_new_on_join::check).yields_to(&["local-member-missing"]),
     member("force-new-cluster", membership::force_new_cluster::check).descriptions(),
-    member("even-member-count", membership::even_member_count::check).descriptions(),
+    workload("even-member-count", membership::even_member_count::check).descriptions(),
     member("self-only-bootstrap-list", membership::self_only_bootstrap_list::check),
 
     member("cluster-domain-mismatch", names::cluster_domain_mismatch::check).blocks(),
@@ -111,27 +117,27 @@ const RULES: &[Rule] = &[
     cluster("tls-ineffective", tls::tls_ineffective::check),
     member("certificate-name-mismatch", tls::certificate_name_mismatch::check).blocks()
         .yields_to(&["cluster-domain-mismatch", "peer-name-unresolvable"]),
-    member("plaintext-traffic", tls::plaintext_traffic::check),
+    workload("plaintext-traffic", tls::plaintext_traffic::check),
 
     member("data-not-persistent", storage::data_not_persistent::check).descriptions()
         .yields_to(&["data-dir-not-writable", "data-dir-changed"]),
     member("data-dir-not-writable", storage::data_dir_not_writable::check).blocks(),
     member("storage-class-unusable", storage::storage_class_unusable::check),
-    member("compaction-off", storage::compaction_off::check),
-    member("quota-exceeds-volume", storage::quota_exceeds_volume::check),
+    workload("compaction-off", storage::compaction_off::check),
+    workload("quota-exceeds-volume", storage::quota_exceeds_volume::check),
 
     cluster("anti-affinity-exceeds-nodes", scheduling::anti_affinity_exceeds_nodes::check).blocks(),
     cluster("pdb-breaks-quorum", scheduling::pdb_breaks_quorum::check).descriptions(),
     member("prestop-removes-member", scheduling::prestop_removes_member::check),
-    member("static-pod-duplicate", scheduling::static_pod_duplicate::check),
+    workload("static-pod-duplicate", scheduling::static_pod_duplicate::check),
 
-    member("shell-in-distroless-image", images::shell_in_distroless_image::check).blocks(),
-    member("command-not-found", images::command_not_found::check).blocks(),
+    workload("shell-in-distroless-image", images::shell_in_distroless_image::check).blocks(),
+    workload("command-not-found", images::command_not_found::check).blocks(),
     member("bitnami-entrypoint-fails", images::bitnami_entrypoint_fails::check).blocks()
         .yields_to(&["cluster-domain-mismatch", "peer-name-unresolvable", "quorum-unreachable", "unexpanded-variable"]),
-    member("image-withdrawn", images::image_withdrawn::check),
-    member("known-bad-version", images::known_bad_version::check).descriptions(),
-    member("operator-obsolete", images::operator_obsolete::check).descriptions(),
+    workload("image-withdrawn", images::image_withdrawn::check),
+    workload("known-bad-version", images::known_bad_version::check).descriptions(),
+    workload("operator-obsolete", images::operator_obsolete::check).descriptions(),
 
     member("unsupported-version-change", changes::unsupported_version_change::check).descriptions(),
     member("peer-url-changed", changes::peer_url_changed::check),
@@ -156,6 +162,12 @@ pub(crate) fn judge(cluster: &Cluster, wanted: impl Fn(&str) -> bool) -> Vec<Dia
                 cluster
                     .members()
                     .filter_map(|member| check(member, cluster)),
+            ),
+            Check::Workload(check) => findings.extend(
+                cluster
+                    .servers
+                    .iter()
+                    .filter_map(|server| Some(check(&server[0], cluster)?.affecting(server))),
             ),
             Check::Cluster(check) => check(cluster, &mut findings),
         }

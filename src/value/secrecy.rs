@@ -35,6 +35,16 @@ pub(crate) fn is_secret_name(name: &str) -> bool {
         "ETCDCTLKEY",
         "TOPOLOGYKEY",
     ];
+    // Each word and ending above has one of these, and most names have none.
+    let may_be_secret = name.as_bytes().windows(2).any(|pair| {
+        matches!(
+            &[pair[0] | 0x20, pair[1] | 0x20],
+            b"ss" | b"ke" | b"cr" | b"pw" | b"se" | b"sc"
+        )
+    });
+    if !may_be_secret {
+        return false;
+    }
     let squeezed: String = name
         .chars()
         .filter(char::is_ascii_alphanumeric)

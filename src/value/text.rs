@@ -136,6 +136,14 @@ impl Text {
             }];
             return;
         }
+        if self.runs.is_empty() {
+            self.text = CompactString::new(text);
+            return self.runs.push(Run {
+                end: text.len(),
+                span,
+                secret,
+            });
+        }
         let last_start = self
             .runs
             .len()
@@ -180,6 +188,9 @@ impl Text {
         if self.text.get(range.clone()).is_none() {
             return slice;
         }
+        if range.len() == self.len() {
+            return self.clone();
+        }
         let first = self.runs.partition_point(|run| run.end <= range.start);
         for (piece, run) in self
             .pieces_from(first)
@@ -209,14 +220,18 @@ impl Text {
         self.part(self.text.trim())
     }
 
+    /// `separator` is ASCII.
     pub(crate) fn split(&self, separator: char) -> impl Iterator<Item = Self> {
-        self.text.split(separator).map(|part| self.part(part))
+        let ends = memchr::memchr_iter(separator as u8, self.text.as_bytes()).chain([self.len()]);
+        ends.scan(0, |start, end| {
+            Some(self.slice(std::mem::replace(start, end + 1)..end))
+        })
     }
 
+    /// `separator` is ASCII.
     pub(crate) fn split_once(&self, separator: char) -> Option<(Self, Self)> {
-        self.text
-            .split_once(separator)
-            .map(|(a, b)| (self.part(a), self.part(b)))
+        let at = memchr::memchr(separator as u8, self.text.as_bytes())?;
+        Some((self.slice(0..at), self.slice(at + 1..self.len())))
     }
 
     pub(crate) fn join<'a>(parts: impl IntoIterator<Item = &'a Self>, separator: &str) -> Self {

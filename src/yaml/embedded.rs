@@ -43,7 +43,7 @@ fn relocate(node: &Node, outer: &Text) -> Node {
     });
     let content = match &node.content {
         Content::Null => Content::Null,
-        Content::Scalar { value, ty, .. } => {
+        Content::Scalar { value, plain, .. } => {
             let inner = node.text();
             let mut text = Text::default();
             inner
@@ -54,7 +54,7 @@ fn relocate(node: &Node, outer: &Text) -> Node {
             }
             Content::Scalar {
                 value: value.clone(),
-                ty: *ty,
+                plain: *plain,
                 layout: Layout::Pieces(Arc::new(text)),
             }
         }

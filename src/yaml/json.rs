@@ -105,7 +105,7 @@ impl Reader<'_> {
         let layout = layout(&value, body, true, self.file, self.offset + start);
         Some(Content::Scalar {
             value: value.into(),
-            ty: Type::String,
+            plain: false,
             layout,
         })
     }
@@ -118,9 +118,9 @@ impl Reader<'_> {
         match scalar::resolve(word) {
             Type::Null => (word == "null").then_some(Content::Null),
             Type::String => None,
-            ty => Some(Content::Scalar {
+            _ => Some(Content::Scalar {
                 value: word.into(),
-                ty,
+                plain: true,
                 layout: layout(word, word, false, self.file, self.offset + start),
             }),
         }

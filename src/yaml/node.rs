@@ -1,7 +1,9 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use super::Type;
+use compact_str::CompactString;
+
+use super::{Type, scalar};
 use crate::value::{FileId, Span, Text};
 
 /// A node of a document. Clones share their children, so an alias costs nothing.
@@ -17,8 +19,9 @@ pub(crate) struct Node {
 pub(super) enum Content {
     Null,
     Scalar {
-        value: Arc<str>,
-        ty: Type,
+        value: CompactString,
+        /// Written so that it may be a number or a boolean.
+        plain: bool,
         layout: Layout,
     },
     Sequence(Arc<[Node]>),
@@ -108,7 +111,11 @@ impl Node {
 
     /// The value at a path of keys joined by dots.
     pub(crate) fn at(&self, path: &str) -> &Self {
-        path.split('.').fold(self, Self::get)
+        let ends = memchr::memchr_iter(b'.', path.as_bytes()).chain([path.len()]);
+        ends.fold((self, 0), |(node, start), end| {
+            (node.get(&path[start..end]), end + 1)
+        })
+        .0
     }
 
     /// Where a key is written, with its value if that is a scalar.
@@ -152,7 +159,13 @@ impl Node {
     pub(crate) fn ty(&self) -> Option<Type> {
         match self.content {
             Content::Null => Some(Type::Null),
-            Content::Scalar { ty, .. } => Some(ty),
+            Content::Scalar {
+                ref value, plain, ..
+            } => Some(if plain {
+                scalar::resolve(value)
+            } else {
+                Type::String
+            }),
             _ => None,
         }
     }

@@ -306,7 +306,7 @@ impl<R: std::io::BufRead> Builder<'_, R> {
         );
         Content::Scalar {
             value: value.into(),
-            ty,
+            plain: ty != Type::String,
             layout,
         }
     }

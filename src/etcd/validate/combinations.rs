@@ -168,7 +168,9 @@ fn discovery_service(config: &Config) -> Option<Refusal> {
 }
 
 fn member_list(config: &Config) -> Option<Refusal> {
-    let list = config.given("initial-cluster")?;
+    let list = config
+        .given("initial-cluster")
+        .filter(|_| config.list.is_none())?;
     let (entry, problem) = MemberList::parse(&list.value, config.release()).err()?;
     let help =
         "write each member as `name=http://host:port`, with commas and no spaces between them";

@@ -1,5 +1,5 @@
 use crate::k8s::{Entry, ProbeKind};
-use crate::launch::{ImageFacts, program};
+use crate::launch::program;
 use crate::model::{Cluster, Member, Probe};
 use crate::rules::Diagnostic;
 
@@ -21,7 +21,7 @@ fn flag_as_program(member: &Member) -> Option<Diagnostic> {
         .args
         .first()
         .filter(|flag| flag.raw().starts_with('-') && container.command.is_empty())?;
-    ImageFacts::of(&container.image).lacks_entrypoint.then(|| {
+    member.image.lacks_entrypoint.then(|| {
         Diagnostic::error(
             member,
             "without `command`, the `args` replace etcd itself, so the container cannot start",
@@ -47,10 +47,7 @@ fn in_probe(member: &Member, probe: &Probe, cluster: &Cluster) -> Option<Diagnos
             "its whole command is one word".to_owned(),
             "make each word an item of `command`",
         )
-    } else if in_image
-        && ImageFacts::of(&container.image).lacks_shell
-        && ABSENT_TOOLS.contains(&program(&probe.argv))
-    {
+    } else if in_image && member.image.lacks_shell && ABSENT_TOOLS.contains(&program(&probe.argv)) {
         (
             format!("the image has no `{}`", first.brief()),
             "use an `httpGet` probe, or `etcdctl`",

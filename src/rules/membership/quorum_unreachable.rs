@@ -21,9 +21,7 @@ fn absent_members(member: &Member, cluster: &Cluster) -> Option<Diagnostic> {
     let never_created = |host| matches!(member.pod.resolve(host, cluster.store), Resolution::Pod { ordinal: Some(ordinal), .. } if member.workload().creates(ordinal) == Some(false));
     // Under another domain, the same name is a pod of another Kubernetes cluster.
     let domain = |url: &Url| {
-        ClusterName::parse(&url.host)
-            .domain
-            .map(|domain| domain.raw().to_ascii_lowercase())
+        ClusterName::domain_of(&url.host).map(|domain| domain.raw().to_ascii_lowercase())
     };
     let own_domain = domain(member.config().stored_peer_urls().first()?);
     let absent: Vec<_> = list

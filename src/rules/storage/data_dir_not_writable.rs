@@ -1,5 +1,5 @@
 use crate::k8s::{Mount, Volume};
-use crate::launch::{Family, ImageFacts};
+use crate::launch::Family;
 use crate::model::{Cluster, Member};
 use crate::rules::Diagnostic;
 
@@ -55,7 +55,7 @@ pub(crate) fn check(member: &Member, cluster: &Cluster) -> Option<Diagnostic> {
         None => {
             let user = member
                 .unprivileged_user()
-                .filter(|_| ImageFacts::of(&container.image).family == Some(Family::Upstream))?;
+                .filter(|_| member.image.family == Some(Family::Upstream))?;
             let open = ["/tmp/", "/var/tmp/", "/home/nonroot/"]
                 .iter()
                 .any(|root| format!("{}/", path.raw()).starts_with(root));

@@ -1,5 +1,5 @@
 use crate::k8s::{Entry, Volume, absolute};
-use crate::launch::{ImageFacts, Runner};
+use crate::launch::Runner;
 use crate::model::{Cluster, Member};
 use crate::rules::{Diagnostic, listing};
 
@@ -49,7 +49,7 @@ pub(crate) fn check(member: &Member, cluster: &Cluster) -> Option<Diagnostic> {
                     "name the file in it".to_owned(),
                 ),
                 Entry::InImage
-                    if ImageFacts::of(&container.image).family.is_some()
+                    if member.image.family.is_some()
                         && !may_create
                         && !PROVIDED.iter().any(|root| path.starts_with(root)) =>
                 {
