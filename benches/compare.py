@@ -79,11 +79,12 @@ def one(scratch: Path) -> Iterator[Row]:
 def files(scratch: Path) -> Iterator[Row]:
     folder = workloads.files(scratch / "files", 1000)
     ours = measure([ETCDLINT, "check", folder], scratch, "1000 errors", runs=20)
-    for peer, command, says, target in [
+    peers: list[tuple[str, Command, str, float]] = [
         ("conftest", conftest(folder), "1000 failures", 1 / 25),
         ("kube-linter", [TOOLS / "kube-linter", "lint", folder], "lint errors", 1 / 10),
-    ]:
-        theirs = measure(list(command), scratch, says, runs=3)
+    ]
+    for peer, command, says, target in peers:
+        theirs = measure(command, scratch, says, runs=3)
         yield compare("1,000 files, time", ours.milliseconds, peer, theirs.milliseconds, "ms", target)
         yield compare("1,000 files, memory", ours.mebibytes, peer, theirs.mebibytes, "MiB", 1 / 2)
 

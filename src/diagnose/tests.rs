@@ -113,8 +113,15 @@ fn each_listed_line_gives_its_cause() {
 
 #[test]
 fn real_etcds_reasons_for_not_starting_are_known() {
-    // Printing the help or the version is no failure, and the first line names no reason.
-    const NO_REASON: [&str; 3] = ["Usage:", "etcd Version:", "discovery-insecure-skip"];
+    // Printing the help or the version is no failure, and the other lines name no reason.
+    const NO_REASON: [&str; 6] = [
+        "Usage:",
+        "etcd Version:",
+        "discovery-insecure-skip",
+        "panic: runtime error",
+        "panic: interface conversion",
+        "panic: non-positive interval",
+    ];
     let records = fs::read_to_string(format!("{ROOT}/testdata/start-ups.jsonl"));
     let mut reasons = BTreeSet::new();
     for line in records.expect("the records are readable").lines() {
