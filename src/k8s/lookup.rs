@@ -181,6 +181,9 @@ impl Store<'_> {
         let directory = self.directories[from.0 as usize];
         for purpose in [own, Purpose::Context] {
             let named = range(&self.index, identity(purpose, kind, name), |key| key.hash);
+            if named.is_empty() {
+                continue;
+            }
             let in_namespace = |namespace: u64| range(named, namespace, |key| key.namespace);
             // An unknown namespace may be any.
             let groups: Vec<&[Key]> = match namespace {

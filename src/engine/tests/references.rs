@@ -1,6 +1,7 @@
 //! Which of several objects a name means.
 
 use super::{EXAMPLE, example_with, found, report};
+use crate::engine::Role;
 
 const HIDES: &str = "error headless-hides-unready-pods";
 
@@ -109,4 +110,24 @@ fn a_broken_document_hides_no_other() {
     );
     assert_eq!((run.errors.len(), run.errors[0].line), (1, Some(2)));
     assert_eq!(found(&run), ["error local-member-missing"]);
+}
+
+#[test]
+fn only_a_copy_of_a_static_pod_is_its_duplicate() {
+    let pod = include_str!("../../../testdata/cases/static-name-prefix/good.yaml");
+    let duplicates = |name: &str, role| {
+        let inputs = vec![
+            crate::Input::new("etcd-3.5.yaml", pod),
+            crate::Input::new(name, pod).with_role(role),
+        ];
+        found(&crate::check(inputs, Vec::new(), &Default::default()))
+            .contains(&"error static-pod-duplicate".to_owned())
+    };
+    assert!(
+        duplicates("etcd-3.5.old.yaml", Role::File) && duplicates("etcd-3.5.yaml~", Role::Backup)
+    );
+    assert!(
+        !duplicates("etcd-3.5-old-image.yaml", Role::File)
+            && !duplicates("etcd-3.5.yaml.j2", Role::Backup)
+    );
 }

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::io::{self, Write};
 
 use clap::builder::styling::Style;
+use rayon::prelude::*;
 
 use super::{ACCENT, BOLD, DIM, GOOD, Look, snippet, style_of};
 use crate::engine::{Finding, InputError, Report, Unchecked};
@@ -13,9 +14,24 @@ use crate::report::visible;
 impl Look {
     /// What was found, and what was left unchecked.
     pub(crate) fn findings(self, out: &mut dyn Write, report: &Report) -> io::Result<()> {
-        for finding in &report.findings {
+        const BATCH: usize = 256;
+        let draw = |finding: &Finding| {
             let workload = finding.workload.and_then(|at| report.workloads.get(at));
-            self.finding(out, finding, workload.map(|workload| workload.members))?;
+            let mut drawn = Vec::new();
+            self.finding(
+                &mut drawn,
+                finding,
+                workload.map(|workload| workload.members),
+            )?;
+            Ok(drawn)
+        };
+        for batch in report.findings.chunks(BATCH) {
+            // A few findings are not worth starting threads for.
+            let drawn: io::Result<Vec<_>> = match report.findings.len() < BATCH {
+                true => batch.iter().map(draw).collect(),
+                false => batch.par_iter().map(draw).collect(),
+            };
+            out.write_all(&drawn?.concat())?;
         }
         self.unchecked(out, &report.unchecked)
     }
