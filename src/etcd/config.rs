@@ -200,9 +200,11 @@ impl Config {
     /// The first listener that needs this side's certificate.
     pub(super) fn certificate_listener(&self, side: Side) -> Option<&Listener> {
         self.listeners.iter().find(|Listener { role, url }| {
-            // From 3.5 these sockets stay plain, whatever their scheme.
-            let plain =
-                url.unix && matches!(role, Role::Peer | Role::Metrics) && self.release().minor >= 5;
+            // From 3.5 these sockets stay plain, whatever their scheme. From 3.5.15 the one for
+            // metrics demands a certificate all the same.
+            let unchecked = *role == Role::Peer
+                || (*role == Role::Metrics && self.release() < Version::new(3, 5, 15));
+            let plain = url.unix && unchecked && self.release().minor >= 5;
             url.tls && role.side() == side && !plain
         })
     }

@@ -158,6 +158,19 @@ impl Url {
         }
     }
 
+    /// Its login, and its query and fragment. etcd resolves only the host, and compares these as text.
+    pub(crate) fn extras(&self) -> (&str, &str) {
+        let raw = self.text.raw();
+        let (base, query) = raw.split_at(raw.find(['?', '#']).unwrap_or(raw.len()));
+        let login = base
+            .rsplit_once('@')
+            .and_then(|(before, _)| before.split_once("//"));
+        (
+            login.map_or("", |(_, login)| login),
+            query.strip_suffix('#').unwrap_or(query),
+        )
+    }
+
     pub(crate) fn scheme(&self) -> &'static str {
         if self.tls { "https" } else { "http" }
     }
@@ -216,6 +229,15 @@ mod tests {
             (url.address(), url.port),
             (Address::Ip([127, 0, 0, 1].into()), Some(0))
         );
+    }
+
+    #[test]
+    fn extras_are_what_surrounds_the_address() {
+        assert_eq!(
+            parse("http://a:b@host:1?c#d").unwrap().unwrap().extras(),
+            ("a:b", "?c#d")
+        );
+        assert_eq!(parse("http://host:1#").unwrap().unwrap().extras(), ("", ""));
     }
 
     #[test]

@@ -20,6 +20,7 @@ pub(crate) fn check(member: &Member, cluster: &Cluster) -> Option<Diagnostic> {
     let may_equal = |a: &Url, b: &Url| {
         a.tls == b.tls
             && a.unix == b.unix
+            && (a.extras() == b.extras() || a.text.is_opaque() || b.text.is_opaque())
             && a.port.zip(b.port).is_none_or(|(a, b)| a == b)
             && member.same_host(a, b, cluster.store) != Some(false)
     };
