@@ -158,7 +158,7 @@ impl Url {
         }
     }
 
-    /// Its login, and its query and fragment. etcd resolves only the host, and compares these as text.
+    /// Its login, and its query and fragment. Before 3.7, etcd compares these too.
     pub(crate) fn extras(&self) -> (&str, &str) {
         let raw = self.text.raw();
         let (base, query) = raw.split_at(raw.find(['?', '#']).unwrap_or(raw.len()));

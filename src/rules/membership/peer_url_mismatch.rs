@@ -1,4 +1,4 @@
-use crate::etcd::{Source, State, Url};
+use crate::etcd::{Source, State, Url, Version};
 use crate::model::{Cluster, Member};
 use crate::rules::{Diagnostic, listing};
 
@@ -17,10 +17,15 @@ pub(crate) fn check(member: &Member, cluster: &Cluster) -> Option<Diagnostic> {
     {
         return None;
     }
+    let compares_extras =
+        Version::all_have(member.version(), &[Version::new(3, 7, 0)]) == Some(false);
     let may_equal = |a: &Url, b: &Url| {
         a.tls == b.tls
             && a.unix == b.unix
-            && (a.extras() == b.extras() || a.text.is_opaque() || b.text.is_opaque())
+            && (!compares_extras
+                || a.extras() == b.extras()
+                || a.text.is_opaque()
+                || b.text.is_opaque())
             && a.port.zip(b.port).is_none_or(|(a, b)| a == b)
             && member.same_host(a, b, cluster.store) != Some(false)
     };
