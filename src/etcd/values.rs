@@ -2,6 +2,7 @@
 
 use super::{Flag, Reason, Refusal, Setting, Url, Version, gates};
 use crate::value::Text;
+use crate::yaml::split_radix;
 
 pub(super) fn boolean(text: &str) -> Option<bool> {
     match text {
@@ -14,13 +15,7 @@ pub(super) fn boolean(text: &str) -> Option<bool> {
 /// `strconv.ParseInt` with base 0.
 pub(super) fn integer(text: &str) -> Option<i128> {
     let digits = text.strip_prefix(['+', '-']).unwrap_or(text);
-    let (radix, body) = match digits.as_bytes() {
-        [b'0', b'x' | b'X', ..] => (16, &digits[2..]),
-        [b'0', b'o' | b'O', ..] => (8, &digits[2..]),
-        [b'0', b'b' | b'B', ..] => (2, &digits[2..]),
-        [b'0', _, ..] => (8, &digits[1..]),
-        _ => (10, digits),
-    };
+    let (radix, body) = split_radix(digits);
     if digits.starts_with('_')
         || digits.ends_with('_')
         || digits.contains("__")

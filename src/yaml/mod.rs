@@ -15,7 +15,7 @@ pub(crate) use embedded::parse_embedded;
 pub(crate) use header::{Header, header};
 pub(crate) use node::Node;
 pub(crate) use parse::{ParseError, parse};
-pub(crate) use scalar::Type;
+pub(crate) use scalar::{Type, split_radix};
 pub(crate) use split::{Document, split};
 
 const MAX_DEPTH: usize = 128;

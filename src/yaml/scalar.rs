@@ -27,15 +27,20 @@ pub(super) fn resolve(plain: &str) -> Type {
     }
 }
 
-fn number(text: &str) -> Option<Type> {
-    let digits = text.strip_prefix(['+', '-']).unwrap_or(text);
-    let (radix, body) = match digits.as_bytes() {
+/// The base that Go reads from an unsigned number's prefix, and the digits after it.
+pub(crate) fn split_radix(digits: &str) -> (u32, &str) {
+    match digits.as_bytes() {
         [b'0', b'x' | b'X', ..] => (16, &digits[2..]),
         [b'0', b'o' | b'O', ..] => (8, &digits[2..]),
         [b'0', b'b' | b'B', ..] => (2, &digits[2..]),
         [b'0', _, ..] => (8, &digits[1..]),
         _ => (10, digits),
-    };
+    }
+}
+
+fn number(text: &str) -> Option<Type> {
+    let digits = text.strip_prefix(['+', '-']).unwrap_or(text);
+    let (radix, body) = split_radix(digits);
     if let Ok(magnitude) = u64::from_str_radix(body, radix)
         && !body.starts_with('+')
     {
