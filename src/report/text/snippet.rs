@@ -1,101 +1,78 @@
-//! Draws the labelled source lines of a finding with miette.
+//! Draws the labelled source lines of a finding.
 
-use std::fmt;
 use std::io::{self, Write};
 
-use miette::{
-    Diagnostic, GraphicalReportHandler, GraphicalTheme, LabeledSpan, MietteError,
-    MietteSpanContents, SourceCode, SourceSpan, SpanContents,
-};
+use clap::builder::styling::{AnsiColor, Style};
+use unicode_width::UnicodeWidthStr;
 
-use super::Look;
 use super::window::Window;
+use super::{ACCENT, DIM, Look, style_of};
 use crate::engine::Finding;
 use crate::report::visible;
-use crate::rules::Severity;
 
 /// A finding about many members may label a line for each.
 const MOST_WINDOWS: usize = 6;
+const SECONDARY: Style = AnsiColor::Cyan.on_default();
 
 /// Each label gets its own frame, since they may be far apart, in one long line or in two files.
 /// The frames are joined into one box.
 pub(super) fn draw(out: &mut dyn Write, finding: &Finding, look: Look) -> io::Result<()> {
     let labels = &finding.labels[..finding.labels.len().min(MOST_WINDOWS)];
-    let digits = |line: usize| line.to_string().len();
+    let digits = |line: usize| line.max(1).ilog10() as usize + 1;
     let gutter = labels.iter().map(|label| digits(label.location.line)).max();
     let gutter = gutter.unwrap_or(0);
+    let margin = " ".repeat(gutter + 2);
+    let primary = Style::new().fg_color(style_of(finding.severity).get_fg_color());
     for (index, label) in labels.iter().enumerate() {
-        let window = Window::new(label, look.width() - gutter - " 1 │ ".chars().count() + 1);
-        let mut drawn = String::new();
-        GraphicalReportHandler::new_themed(theme(look, finding.severity, index == 0))
-            .with_context_lines(0)
-            .render_report(&mut drawn, &window)
-            .map_err(io::Error::other)?;
-        // The first line is miette's headline, empty here, and the last one closes the box.
-        let mut lines: Vec<&str> = drawn.lines().skip(1).collect();
-        if index + 1 < labels.len() {
-            lines.pop();
-        }
-        let padding = gutter - digits(label.location.line);
-        for line in lines {
-            writeln!(out, "{:padding$}{}", "", line.trim_end())?;
+        let (corner, style) = if index == 0 {
+            ('╭', primary)
+        } else {
+            ('├', SECONDARY)
+        };
+        let (at, window) = (
+            &label.location,
+            Window::new(label, look.width() - gutter - 4),
+        );
+        let place = format!("{}:{}:{}", visible(&at.file), at.line, at.column);
+        writeln!(
+            out,
+            "{margin}{corner}─[{}]",
+            look.paint(ACCENT.underline(), &place)
+        )?;
+        let number = format!("{:gutter$}", at.line);
+        let line = format!(" {} │ {}", look.paint(DIM, &number), window.text);
+        writeln!(out, "{}", line.trim_end())?;
+        for (indent, row) in pointer(&window) {
+            writeln!(
+                out,
+                "{margin}· {}{}",
+                " ".repeat(indent),
+                look.paint(style, &row)
+            )?;
         }
     }
-    Ok(())
+    writeln!(out, "{margin}╰────")
 }
 
-fn theme(look: Look, severity: Severity, is_primary: bool) -> GraphicalTheme {
-    let mut theme = if look.color {
-        GraphicalTheme::unicode()
-    } else {
-        GraphicalTheme::unicode_nocolor()
+/// The underline and the label below it, as rows with their indentation.
+fn pointer(window: &Window) -> Vec<(usize, String)> {
+    let start = window.text[..window.mark.start].width();
+    let width = window.text[window.mark.clone()].width();
+    let hinge = match (width, window.label.as_slice()) {
+        (0, _) => "▲",
+        (_, [only]) if only.is_empty() => "─",
+        _ => "┬",
     };
-    theme.styles.highlights = vec![match severity {
-        _ if !is_primary => theme.styles.advice,
-        Severity::Error => theme.styles.error,
-        Severity::Warning => theme.styles.warning,
-    }];
-    if !is_primary {
-        theme.characters.ltop = theme.characters.lcross;
+    let sides = [width / 2, width.saturating_sub(width / 2 + 1)];
+    let mut rows = vec![(start, sides.map(|length| "─".repeat(length)).join(hinge))];
+    let lines = window.label.iter().filter(|line| !line.is_empty());
+    for (index, line) in lines.enumerate() {
+        let lead = match index {
+            0 if window.label.len() == 1 => "╰── ",
+            0 => "╰─┤ ",
+            _ => "  │ ",
+        };
+        rows.push((start + width / 2, [lead, line].concat()));
     }
-    theme
-}
-
-impl fmt::Display for Window {
-    fn fmt(&self, _: &mut fmt::Formatter<'_>) -> fmt::Result {
-        Ok(())
-    }
-}
-
-impl std::error::Error for Window {}
-
-impl Diagnostic for Window {
-    fn source_code(&self) -> Option<&dyn SourceCode> {
-        Some(self)
-    }
-
-    fn labels(&self) -> Option<Box<dyn Iterator<Item = LabeledSpan> + '_>> {
-        let text = Some(self.label.clone()).filter(|text| !text.is_empty());
-        let label = LabeledSpan::new_with_span(text, self.mark.clone());
-        Some(Box::new(std::iter::once(label)))
-    }
-}
-
-/// Answers with the true line and column, which the cut text no longer shows.
-impl SourceCode for Window {
-    fn read_span<'a>(
-        &'a self,
-        _: &SourceSpan,
-        _: usize,
-        _: usize,
-    ) -> Result<Box<dyn SpanContents<'a> + 'a>, MietteError> {
-        Ok(Box::new(MietteSpanContents::new_named(
-            visible(&self.location.file).into_owned(),
-            self.text.as_bytes(),
-            (0..self.text.len()).into(),
-            self.location.line.saturating_sub(1),
-            self.location.column.saturating_sub(1),
-            1,
-        )))
-    }
+    rows
 }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
 use super::wrap;
-use crate::engine::{Label, Location};
+use crate::engine::Label;
 use crate::report::visible;
 
 const ELLIPSIS: char = '…';
@@ -17,13 +17,12 @@ const LABEL_ROOM: usize = 38;
 const GLIMPSE: usize = 8;
 
 /// One source line, cut to fit, and its label.
-#[derive(Debug)]
 pub(super) struct Window {
-    pub(super) location: Location,
     pub(super) text: String,
     /// The marked bytes of `text`.
     pub(super) mark: Range<usize>,
-    pub(super) label: String,
+    /// Folded to fit.
+    pub(super) label: Vec<String>,
 }
 
 impl Window {
@@ -62,16 +61,12 @@ impl Window {
             text.extend(head(after, after_room.saturating_sub(1)));
             text.push(ELLIPSIS);
         }
-        if text.is_empty() {
-            text.push(' ');
-        }
 
         let room = width.saturating_sub(hinge + POINTER).max(GLIMPSE);
         Self {
-            location: label.location.clone(),
             text,
             mark,
-            label: wrap::lines(&remark, room, room).join("\n"),
+            label: wrap::lines(&remark, room, room),
         }
     }
 }
@@ -125,6 +120,7 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
+    use crate::engine::Location;
 
     fn label(before: &str, marked: &str, after: &str, text: &str) -> Label {
         let column = before.chars().count() + 1;
