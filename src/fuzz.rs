@@ -43,6 +43,7 @@ pub fn abort_on_our_panics() {
 pub fn documents(data: &[u8]) {
     let text = yaml::decode(data.to_vec());
     for document in yaml::split(&text) {
+        yaml::agrees_with_libyaml(&text[document.range.clone()]);
         let header = yaml::header(&text[document.range.clone()]);
         match yaml::parse(&text, document.range, FileId(0)) {
             Ok(root) => {
@@ -89,8 +90,7 @@ fn assert_spans(node: &Node, source: &str) {
     for span in node.span().into_iter().chain(node.text().spans()) {
         assert!(source.get(span.range()).is_some(), "{span:?}");
     }
-    let pairs = node.pairs().iter().flat_map(|(key, value)| [key, value]);
-    for child in pairs.chain(node.items()) {
+    for child in node.children() {
         assert_spans(child, source);
     }
 }

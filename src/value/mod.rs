@@ -3,6 +3,7 @@
 mod environment;
 mod secrecy;
 mod span;
+mod storage;
 mod text;
 mod unknown;
 

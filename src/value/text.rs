@@ -1,9 +1,9 @@
 use std::fmt::{self, Write};
 use std::ops::Range;
 
-use compact_str::CompactString;
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
+use super::storage::{Piece, Storage};
 use super::{MAX_VALUE_BYTES, Span, Unknown};
 
 /// Partly known text that remembers where each piece was written and which pieces are secret.
@@ -11,34 +11,48 @@ use super::{MAX_VALUE_BYTES, Span, Unknown};
 /// [`raw`](Self::raw) is for deciding. Anything shown to a user goes through `Display`, which
 /// names the unknown pieces and hides the secret ones.
 #[derive(Clone, Default)]
-pub(crate) struct Text {
-    // Most texts are a short piece of one source, and then neither allocates.
-    text: CompactString,
-    runs: SmallVec<[Run; 1]>,
-}
-
-/// The bytes from the previous run's end to `end`. They map one to one onto a span of their length.
-#[derive(Clone, Copy)]
-struct Run {
-    end: usize,
-    span: Option<Span>,
-    secret: bool,
-}
+pub(crate) struct Text(Storage);
 
 impl Text {
     pub(crate) fn new(text: &str, span: Option<Span>) -> Self {
         let mut new = Self::default();
-        new.push_run(text, span, false);
+        new.push_piece(text, span, false);
         new
     }
 
+    /// Text of any length, to take values from. See [`limited`](Self::limited).
+    pub(crate) fn unlimited(text: &str, span: Span) -> Self {
+        let (span, secret) = (Some(span), false);
+        Self(Storage::of([Piece { text, span, secret }]))
+    }
+
+    /// A copy that is within the limit on a value.
+    pub(crate) fn limited(&self) -> Self {
+        if self.len() > MAX_VALUE_BYTES {
+            return Self::unknown(Unknown::TooLarge, self.span());
+        }
+        self.clone()
+    }
+
+    pub(crate) const fn fixed(text: &'static str) -> Self {
+        Self(Storage::Fixed(text))
+    }
+
     pub(crate) fn unknown(unknown: Unknown, span: Option<Span>) -> Self {
-        Self::new(unknown.to_char().encode_utf8(&mut [0; 4]), span)
+        let (text, secret) = (unknown.as_str(), false);
+        Self(Storage::of([Piece { text, span, secret }]))
     }
 
     /// The text, with one private-use character for each unknown piece. Never show it.
+    #[inline]
     pub(crate) fn raw(&self) -> &str {
-        &self.text
+        self.0.text()
+    }
+
+    /// Whether [`raw`](Self::raw) is `text`. Most texts are told apart by their length alone.
+    #[inline]
+    pub(crate) fn is(&self, text: &str) -> bool {
+        self.len() == text.len() && self.raw() == text
     }
 
     /// The text, if all of it is known. Never show it.
@@ -47,7 +61,8 @@ impl Text {
     }
 
     pub(crate) fn unknowns(&self) -> impl Iterator<Item = Unknown> {
-        Unknown::within(&self.text)
+        let searched = if self.0.is_ascii() { "" } else { self.raw() };
+        searched.chars().filter_map(Unknown::from_char)
     }
 
     pub(crate) fn has(&self, unknown: Unknown) -> bool {
@@ -60,26 +75,32 @@ impl Text {
     }
 
     pub(crate) fn is_empty(&self) -> bool {
-        self.text.is_empty()
+        self.len() == 0
     }
 
+    #[inline]
     pub(crate) fn len(&self) -> usize {
-        self.text.len()
+        self.0.len()
     }
 
     pub(crate) fn is_secret(&self) -> bool {
-        self.runs.iter().any(|run| run.secret)
+        self.0.pieces().any(|piece| piece.secret)
     }
 
-    pub(crate) fn into_secret(mut self) -> Self {
-        self.runs.iter_mut().for_each(|run| run.secret = true);
-        self
+    pub(crate) fn into_secret(self) -> Self {
+        let secret = true;
+        Self(Storage::of(
+            self.0.pieces().map(|piece| Piece { secret, ..piece }),
+        ))
     }
 
     /// Whether two values of one pod are equal, or `None` if that depends on an unknown.
     pub(crate) fn equals(&self, other: &Self) -> Option<bool> {
-        if self.text == other.text {
+        if self.is(other.raw()) {
             return self.unknowns().all(Unknown::is_symbol).then_some(true);
+        }
+        if self.0.is_ascii() && other.0.is_ascii() {
+            return Some(false);
         }
         let is_known = |c: &char| Unknown::from_char(*c).is_none();
         let differ = |a: &mut dyn Iterator<Item = char>, b: &mut dyn Iterator<Item = char>| {
@@ -98,140 +119,82 @@ impl Text {
                 (None, None) => false,
             }
         };
-        let (a, b) = (&self.text, &other.text);
+        let (a, b) = (self.raw(), other.raw());
         (differ(&mut a.chars(), &mut b.chars())
             || differ(&mut a.chars().rev(), &mut b.chars().rev()))
         .then_some(false)
     }
 
     pub(crate) fn push(&mut self, other: &Self) {
-        for (range, run) in other.pieces() {
-            self.push_run(&other.text[range], run.span, run.secret);
+        if self.has_room_for(other.raw(), || other.span()) {
+            self.0.append(&other.0);
         }
     }
 
     /// Appends text that was written nowhere.
     pub(crate) fn push_str(&mut self, text: &str) {
-        self.push_run(text, None, false);
+        self.push_piece(text, None, false);
     }
 
     pub(crate) fn push_at(&mut self, text: &str, span: Span) {
-        self.push_run(text, Some(span), false);
+        self.push_piece(text, Some(span), false);
     }
 
-    fn push_run(&mut self, text: &str, span: Option<Span>, secret: bool) {
-        // Text that has grown too large is that one unknown and nothing else.
-        let too_large =
-            |text: &str| text.len() == 4 && text.starts_with(Unknown::TooLarge.to_char());
-        if text.is_empty() || too_large(&self.text) {
-            return;
+    fn push_piece(&mut self, text: &str, span: Option<Span>, secret: bool) {
+        if self.has_room_for(text, || span) {
+            self.0.extend([Piece { text, span, secret }]);
         }
-        if self.text.len() + text.len() > MAX_VALUE_BYTES || too_large(text) {
-            let span = self.span().or(span);
-            self.text = [Unknown::TooLarge.to_char()].into_iter().collect();
-            self.runs = smallvec![Run {
-                end: self.text.len(),
-                span,
-                secret: false,
-            }];
-            return;
-        }
-        if self.runs.is_empty() {
-            self.text = CompactString::new(text);
-            return self.runs.push(Run {
-                end: text.len(),
-                span,
-                secret,
-            });
-        }
-        let last_start = self
-            .runs
-            .len()
-            .checked_sub(2)
-            .map_or(0, |i| self.runs[i].end);
-        self.text.push_str(text);
-        let end = self.text.len();
-        if let Some(last) = self.runs.last_mut().filter(|last| last.secret == secret) {
-            let joined = match (last.span, span) {
-                (None, None) => Some(None),
-                (Some(a), Some(b))
-                    if (a.file, a.end) == (b.file, b.start)
-                        && a.len() == last.end - last_start
-                        && b.len() == text.len() =>
-                {
-                    Some(Some(a.to(b)))
-                }
-                _ => None,
-            };
-            if let Some(span) = joined {
-                *last = Run { end, span, secret };
-                return;
-            }
-        }
-        self.runs.push(Run { end, span, secret });
     }
 
-    fn pieces(&self) -> impl Iterator<Item = (Range<usize>, &Run)> {
-        self.pieces_from(0)
-    }
-
-    fn pieces_from(&self, first: usize) -> impl Iterator<Item = (Range<usize>, &Run)> {
-        let start = first.checked_sub(1).map_or(0, |i| self.runs[i].end);
-        self.runs[first..].iter().scan(start, |start, run| {
-            Some((std::mem::replace(start, run.end)..run.end, run))
-        })
+    /// Text that grows too large becomes that one unknown, and takes nothing more.
+    fn has_room_for(&mut self, text: &str, span: impl FnOnce() -> Option<Span>) -> bool {
+        let too_large = Unknown::TooLarge.as_str();
+        if text.is_empty() || self.is(too_large) {
+            return false;
+        }
+        let fits = self.len() + text.len() <= MAX_VALUE_BYTES && text != too_large;
+        if !fits {
+            *self = Self::unknown(Unknown::TooLarge, self.span().or_else(span));
+        }
+        fits
     }
 
     /// A byte range of [`raw`](Self::raw). Out of range, or inside a character, it is empty.
+    #[inline]
     pub(crate) fn slice(&self, range: Range<usize>) -> Self {
-        let mut slice = Self::default();
-        if self.text.get(range.clone()).is_none() {
-            return slice;
-        }
-        if range.len() == self.len() {
-            return self.clone();
-        }
-        let first = self.runs.partition_point(|run| run.end <= range.start);
-        for (piece, run) in self
-            .pieces_from(first)
-            .take_while(|(piece, _)| piece.start < range.end)
-        {
-            let (start, end) = (piece.start.max(range.start), piece.end.min(range.end));
-            let span = run.span.map(|span| {
-                let shift = |at: usize| span.start as usize + at - piece.start;
-                if span.len() == piece.len() {
-                    Span::new(span.file, shift(start)..shift(end))
-                } else {
-                    span
-                }
-            });
-            slice.push_run(&self.text[start..end], span, run.secret);
-        }
-        slice
+        Self(self.0.slice(range).unwrap_or_default())
     }
 
     /// The part of this text that `part`, a subslice of [`raw`](Self::raw), covers.
     pub(crate) fn part(&self, part: &str) -> Self {
-        let start = (part.as_ptr() as usize).wrapping_sub(self.text.as_ptr() as usize);
+        let start = (part.as_ptr() as usize).wrapping_sub(self.raw().as_ptr() as usize);
         self.slice(start..start.saturating_add(part.len()))
     }
 
     pub(crate) fn trim(&self) -> Self {
-        self.part(self.text.trim())
+        self.part(self.raw().trim())
     }
 
     /// `separator` is ASCII.
     pub(crate) fn split(&self, separator: char) -> impl Iterator<Item = Self> {
-        let ends = memchr::memchr_iter(separator as u8, self.text.as_bytes()).chain([self.len()]);
-        ends.scan(0, |start, end| {
-            Some(self.slice(std::mem::replace(start, end + 1)..end))
+        let mut next = Some(0);
+        std::iter::from_fn(move || {
+            let start = next?;
+            let length = memchr::memchr(separator as u8, &self.raw().as_bytes()[start..]);
+            next = length.map(|length| start + length + 1);
+            Some(self.slice(start..next.map_or(self.len(), |next| next - 1)))
         })
     }
 
-    /// `separator` is ASCII.
     pub(crate) fn split_once(&self, separator: char) -> Option<(Self, Self)> {
-        let at = memchr::memchr(separator as u8, self.text.as_bytes())?;
-        Some((self.slice(0..at), self.slice(at + 1..self.len())))
+        let at = match u8::try_from(separator) {
+            Ok(byte @ ..0x80) => memchr::memchr(byte, self.raw().as_bytes()),
+            _ => self.raw().find(separator),
+        }?;
+        Some((
+            self.slice(0..at),
+            self.slice(at + separator.len_utf8()..self.len()),
+        ))
     }
 
     pub(crate) fn join<'a>(parts: impl IntoIterator<Item = &'a Self>, separator: &str) -> Self {
@@ -246,37 +209,41 @@ impl Text {
     /// New text computed from this one, which keeps its place and its secrecy.
     pub(crate) fn derive(&self, text: &str) -> Self {
         let mut derived = Self::default();
-        derived.push_run(text, self.span(), self.is_secret());
+        derived.push_piece(text, self.span(), self.is_secret());
         derived
     }
 
     /// How a message shows it: on one line, and cut if it is long.
     pub(crate) fn brief(&self) -> String {
         const MOST: usize = 160;
-        let shown = self.to_string();
-        let mut brief: String = shown.chars().take(MOST).collect();
-        if brief.len() < shown.len() {
-            brief.push('…');
+        let mut brief = self.to_string();
+        if let Some((cut, _)) = brief.char_indices().nth(MOST) {
+            brief.replace_range(cut.., "…");
         }
         brief.replace('\n', "\\n")
     }
 
     /// Where the pieces were written, in order.
     pub(crate) fn spans(&self) -> impl Iterator<Item = Span> {
-        self.runs.iter().filter_map(|run| run.span)
+        self.0.pieces().filter_map(|piece| piece.span)
     }
 
     /// Where the secret pieces were written.
     pub(crate) fn secret_spans(&self) -> impl Iterator<Item = Span> {
-        let secret = self.runs.iter().filter(|run| run.secret);
-        secret.filter_map(|run| run.span)
+        let secret = self.0.pieces().filter(|piece| piece.secret);
+        secret.filter_map(|piece| piece.span)
     }
 
     /// The one place that best stands for this text: where its longest piece was written, widened
     /// over the pieces written just around it (the gaps are `$(VAR)` references or line breaks).
     pub(crate) fn span(&self) -> Option<Span> {
         const GAP: u32 = 40;
-        let spans: SmallVec<[Span; 8]> = self.spans().collect();
+        let mut spans = self.spans();
+        let first = spans.next()?;
+        let Some(second) = spans.next() else {
+            return Some(first);
+        };
+        let spans: SmallVec<[Span; 8]> = [first, second].into_iter().chain(spans).collect();
         let (at, &longest) = spans
             .iter()
             .enumerate()
@@ -302,16 +269,9 @@ impl Text {
 
     /// The source bytes that spell exactly this text, if it was written in one piece.
     pub(crate) fn exact_span(&self) -> Option<Span> {
-        match self.runs[..] {
-            [
-                Run {
-                    span: Some(span),
-                    secret: false,
-                    ..
-                },
-            ] if span.len() == self.len() => Some(span),
-            _ => None,
-        }
+        let piece = self.0.pieces().next().filter(|piece| !piece.secret)?;
+        let whole = self.len();
+        (piece.span).filter(|span| span.len() == whole && piece.text.len() == whole)
     }
 }
 
@@ -323,25 +283,27 @@ impl From<&str> for Text {
 
 impl From<Unknown> for Text {
     fn from(unknown: Unknown) -> Self {
-        Self::unknown(unknown, None)
+        Self::fixed(unknown.as_str())
     }
 }
 
 impl fmt::Display for Text {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut in_secret = false;
-        for (range, run) in self.pieces() {
-            if !run.secret {
-                for c in self.text[range].chars() {
+        for piece in self.0.pieces() {
+            if piece.secret {
+                f.write_str(if in_secret { "" } else { "<secret>" })?;
+            } else if piece.text.is_ascii() {
+                f.write_str(piece.text)?;
+            } else {
+                for c in piece.text.chars() {
                     match Unknown::from_char(c) {
                         Some(unknown) => write!(f, "<{}>", unknown.describe())?,
                         None => f.write_char(c)?,
                     }
                 }
-            } else if !in_secret {
-                f.write_str("<secret>")?;
             }
-            in_secret = run.secret;
+            in_secret = piece.secret;
         }
         Ok(())
     }
@@ -373,6 +335,23 @@ mod tests {
         assert_eq!(text.slice(14..18).exact_span().unwrap().range(), 507..511);
         assert_eq!(text.slice(4..10).spans().count(), 2);
         assert!(text.slice(4..99).is_empty());
+    }
+
+    #[test]
+    fn appending_leaves_the_copies_and_slices_alone() {
+        let original = written("a-b", 10);
+        let (mut copy, mut start) = (original.clone(), original.slice(0..1));
+        copy.push_str("!");
+        start.push(&original.slice(2..3));
+        assert_eq!(
+            [&original, &copy, &start].map(Text::raw),
+            ["a-b", "a-b!", "ab"]
+        );
+        assert_eq!(
+            Vec::from_iter(start.spans().map(Span::range)),
+            [10..11, 12..13]
+        );
+        assert!(!original.is_secret() && copy.into_secret().slice(1..2).is_secret());
     }
 
     #[test]

@@ -26,6 +26,9 @@ pub(crate) enum Unknown {
 }
 
 const FIRST: u32 = 0x10_FF00;
+/// The characters from [`FIRST`], four bytes each.
+const CHARACTERS: &str = "\u{10FF00}\u{10FF01}\u{10FF02}\u{10FF03}\u{10FF04}\u{10FF05}\u{10FF06}\
+    \u{10FF07}\u{10FF08}\u{10FF09}\u{10FF0A}\u{10FF0B}\u{10FF0C}";
 
 const ALL: [(Unknown, &str); 13] = [
     (Unknown::PodIp, "pod IP"),
@@ -46,6 +49,11 @@ const ALL: [(Unknown, &str); 13] = [
 impl Unknown {
     pub(crate) fn to_char(self) -> char {
         char::from_u32(FIRST + self as u32).unwrap_or(char::REPLACEMENT_CHARACTER)
+    }
+
+    #[inline]
+    pub(crate) fn as_str(self) -> &'static str {
+        &CHARACTERS[4 * self as usize..][..4]
     }
 
     pub(crate) fn from_char(c: char) -> Option<Self> {
@@ -83,6 +91,7 @@ mod tests {
     fn every_unknown_round_trips_through_its_character() {
         for (unknown, description) in ALL {
             assert_eq!(Unknown::from_char(unknown.to_char()), Some(unknown));
+            assert_eq!(unknown.as_str(), unknown.to_char().to_string());
             assert_eq!(unknown.describe(), description);
         }
         assert_eq!(Unknown::from_char('a'), None);

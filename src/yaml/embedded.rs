@@ -1,8 +1,6 @@
 //! YAML inside a value, such as a config file in a ConfigMap.
 
-use std::sync::Arc;
-
-use super::node::{Content, Layout, Node};
+use super::node::{Content, Node};
 use super::{ParseError, parse, split};
 use crate::value::{FileId, Text};
 
@@ -28,10 +26,7 @@ pub(crate) fn parse_embedded(outer: &Text) -> Result<Node, ParseError> {
 
 fn room_after(node: &Node, room: usize) -> Option<usize> {
     let room = room.checked_sub(1 + node.as_str().map_or(0, str::len))?;
-    let pairs = node.pairs().iter().flat_map(|(key, value)| [key, value]);
-    pairs
-        .chain(node.items())
-        .try_fold(room, |room, child| room_after(child, room))
+    (node.children()).try_fold(room, |room, child| room_after(child, room))
 }
 
 fn relocate(node: &Node, outer: &Text) -> Node {
@@ -43,19 +38,18 @@ fn relocate(node: &Node, outer: &Text) -> Node {
     });
     let content = match &node.content {
         Content::Null => Content::Null,
-        Content::Scalar { value, plain, .. } => {
+        Content::Scalar { value, plain } => {
             let inner = node.text();
             let mut text = Text::default();
             inner
                 .spans()
                 .for_each(|span| text.push(&outer.slice(span.range())));
             if text.raw() != inner.raw() {
-                text = source.derive(value);
+                text = source.derive(value.raw());
             }
             Content::Scalar {
-                value: value.clone(),
+                value: text,
                 plain: *plain,
-                layout: Layout::Pieces(Arc::new(text)),
             }
         }
         Content::Sequence(items) => {

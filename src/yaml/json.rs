@@ -1,19 +1,15 @@
 //! JSON to a tree. libyaml refuses some valid JSON (surrogate pairs, tabs, long keys), and is slower.
 
-use std::borrow::Cow;
-
-use super::layout::layout;
 use super::node::{Content, Node};
+use super::source::Source;
 use super::{MAX_DEPTH, Type, scalar};
-use crate::value::FileId;
 
-/// `None` if `text`, which starts at `offset` in its file, is not one JSON object within the limits.
-pub(super) fn parse(text: &str, file: FileId, offset: usize) -> Option<Node> {
+/// `None` if the document is not one JSON object within the limits.
+pub(super) fn parse(source: &Source) -> Option<Node> {
     let mut reader = Reader {
-        text,
+        source,
+        text: source.text,
         at: 0,
-        file,
-        offset,
     };
     let root = reader
         .peek()
@@ -23,10 +19,9 @@ pub(super) fn parse(text: &str, file: FileId, offset: usize) -> Option<Node> {
 }
 
 struct Reader<'a> {
+    source: &'a Source<'a>,
     text: &'a str,
     at: usize,
-    file: FileId,
-    offset: usize,
 }
 
 impl Reader<'_> {
@@ -61,11 +56,7 @@ impl Reader<'_> {
             b'"' => self.string()?,
             _ => self.literal()?,
         };
-        Some(Node::new(
-            self.file,
-            self.offset + start..self.offset + self.at,
-            content,
-        ))
+        Some(self.source.node(start..self.at, content))
     }
 
     fn list<T>(
@@ -74,7 +65,7 @@ impl Reader<'_> {
         item: impl Fn(&mut Self) -> Option<T>,
     ) -> Option<std::sync::Arc<[T]>> {
         self.at += 1;
-        let mut items = Vec::new();
+        let mut items = Vec::with_capacity(8);
         while !self.eat(close) {
             (items.is_empty() || self.eat(b',')).then_some(())?;
             items.push(item(self)?);
@@ -94,20 +85,11 @@ impl Reader<'_> {
             }
         }
         self.at = end + 1;
-        let body = &self.text[start..end];
-        let value: Cow<str> = if escaped {
-            serde_json::from_str::<String>(&self.text[start - 1..=end])
-                .ok()?
-                .into()
-        } else {
-            body.into()
-        };
-        let layout = layout(&value, body, true, self.file, self.offset + start);
-        Some(Content::Scalar {
-            value: value.into(),
-            plain: false,
-            layout,
-        })
+        if !escaped {
+            return Some(Content::string(self.source.verbatim(start..end)));
+        }
+        let value: String = serde_json::from_str(&self.text[start - 1..=end]).ok()?;
+        Some(Content::string(self.source.value(&value, start..end, true)))
     }
 
     fn literal(&mut self) -> Option<Content> {
@@ -118,11 +100,7 @@ impl Reader<'_> {
         match scalar::resolve(word) {
             Type::Null => (word == "null").then_some(Content::Null),
             Type::String => None,
-            _ => Some(Content::Scalar {
-                value: word.into(),
-                plain: true,
-                layout: layout(word, word, false, self.file, self.offset + start),
-            }),
+            _ => Some(Content::plain(self.source.verbatim(start..self.at))),
         }
     }
 }

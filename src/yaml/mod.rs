@@ -2,12 +2,14 @@
 
 mod decode;
 mod embedded;
+mod events;
 mod header;
 mod json;
-mod layout;
 mod node;
 mod parse;
 mod scalar;
+mod simple;
+mod source;
 mod split;
 
 pub(crate) use decode::decode;
@@ -16,6 +18,8 @@ pub(crate) use header::{Header, header};
 pub(crate) use node::Node;
 pub(crate) use parse::{ParseError, parse};
 pub(crate) use scalar::{Type, split_radix};
+#[cfg(fuzzing)]
+pub(crate) use simple::agrees_with_libyaml;
 pub(crate) use split::{Document, split};
 
 const MAX_DEPTH: usize = 128;

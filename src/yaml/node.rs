@@ -1,10 +1,7 @@
-use std::collections::HashSet;
 use std::sync::Arc;
 
-use compact_str::CompactString;
-
 use super::{Type, scalar};
-use crate::value::{FileId, Span, Text};
+use crate::value::{Span, Text};
 
 /// A node of a document. Clones share their children, so an alias costs nothing.
 ///
@@ -19,17 +16,30 @@ pub(crate) struct Node {
 pub(super) enum Content {
     Null,
     Scalar {
-        value: CompactString,
+        /// Unlike other text, of any length.
+        value: Text,
         /// Written so that it may be a number or a boolean.
         plain: bool,
-        layout: Layout,
     },
     Sequence(Arc<[Node]>),
     /// A long one also has the positions of its pairs, sorted by key.
-    Mapping(Arc<[(Node, Node)]>, Option<Arc<[usize]>>),
+    Mapping(Arc<[(Node, Node)]>, Option<Arc<Vec<usize>>>),
 }
 
 impl Content {
+    /// A scalar without quotes or a tag.
+    pub(super) fn plain(value: Text) -> Self {
+        match scalar::is_null(value.raw()) {
+            true => Self::Null,
+            false => Self::Scalar { value, plain: true },
+        }
+    }
+
+    pub(super) fn string(value: Text) -> Self {
+        let plain = false;
+        Self::Scalar { value, plain }
+    }
+
     pub(super) fn mapping(pairs: Arc<[(Node, Node)]>) -> Self {
         const INDEXED_FROM: usize = 64;
         let index = (pairs.len() >= INDEXED_FROM).then(|| {
@@ -41,27 +51,12 @@ impl Content {
     }
 }
 
-/// Where a scalar's value stands in the source.
-#[derive(Clone, Debug)]
-pub(super) enum Layout {
-    /// Byte for byte, from this offset.
-    Verbatim(u32),
-    Pieces(Arc<Text>),
-}
-
 static ABSENT: Node = Node {
     span: None,
     content: Content::Null,
 };
 
 impl Node {
-    pub(super) fn new(file: FileId, range: std::ops::Range<usize>, content: Content) -> Self {
-        Self {
-            span: Some(Span::new(file, range)),
-            content,
-        }
-    }
-
     pub(crate) fn absent() -> &'static Self {
         &ABSENT
     }
@@ -96,7 +91,7 @@ impl Node {
     }
 
     fn pair(&self, key: &str) -> Option<&(Self, Self)> {
-        let is_it = |(written, _): &&(Self, Self)| written.as_str() == Some(key);
+        let is_it = |(written, _): &&(Self, Self)| written.is(key);
         let Content::Mapping(pairs, Some(index)) = &self.content else {
             return self.pairs().iter().rfind(is_it);
         };
@@ -111,11 +106,14 @@ impl Node {
 
     /// The value at a path of keys joined by dots.
     pub(crate) fn at(&self, path: &str) -> &Self {
-        let ends = memchr::memchr_iter(b'.', path.as_bytes()).chain([path.len()]);
-        ends.fold((self, 0), |(node, start), end| {
-            (node.get(&path[start..end]), end + 1)
-        })
-        .0
+        let (mut node, mut rest) = (self, path);
+        while node.is_mapping() {
+            match rest.bytes().position(|byte| byte == b'.') {
+                Some(dot) => (node, rest) = (node.get(&rest[..dot]), &rest[dot + 1..]),
+                None => return node.get(rest),
+            }
+        }
+        &ABSENT
     }
 
     /// Where a key is written, with its value if that is a scalar.
@@ -131,13 +129,10 @@ impl Node {
 
     /// The key, its node and its value, for each key that counts.
     pub(crate) fn entries(&self) -> impl Iterator<Item = (&str, &Self, &Self)> {
-        let mut seen = HashSet::new();
-        let mut entries: Vec<_> = (self.pairs().iter().rev())
-            .filter_map(|(key, value)| Some((key.as_str()?, key, value)))
-            .filter(|(name, ..)| seen.insert(*name))
-            .collect();
-        entries.reverse();
-        entries.into_iter()
+        self.pairs().iter().filter_map(|pair @ (key, value)| {
+            let name = key.as_str()?;
+            std::ptr::eq(pair, self.pair(name)?).then_some((name, key, value))
+        })
     }
 
     pub(crate) fn items(&self) -> &[Self] {
@@ -147,11 +142,17 @@ impl Node {
         }
     }
 
+    /// Every key, value and item.
+    pub(crate) fn children(&self) -> impl Iterator<Item = &Self> {
+        let pairs = self.pairs().iter().flat_map(|(key, value)| [key, value]);
+        pairs.chain(self.items())
+    }
+
     /// The item of a list whose `name` is this one.
     pub(crate) fn named(&self, name: &str) -> &Self {
         self.items()
             .iter()
-            .rfind(|item| item.get("name").as_str() == Some(name))
+            .rfind(|item| item.get("name").is(name))
             .unwrap_or(&ABSENT)
     }
 
@@ -162,7 +163,7 @@ impl Node {
             Content::Scalar {
                 ref value, plain, ..
             } => Some(if plain {
-                scalar::resolve(value)
+                scalar::resolve(value.raw())
             } else {
                 Type::String
             }),
@@ -173,7 +174,7 @@ impl Node {
     /// Any scalar but null, as written.
     pub(crate) fn as_str(&self) -> Option<&str> {
         match &self.content {
-            Content::Scalar { value, .. } => Some(value),
+            Content::Scalar { value, .. } => Some(value.raw()),
             _ => None,
         }
     }
@@ -183,8 +184,9 @@ impl Node {
         self.as_str().filter(|text| !text.is_empty())
     }
 
+    #[inline]
     pub(crate) fn is(&self, text: &str) -> bool {
-        self.as_str() == Some(text)
+        matches!(&self.content, Content::Scalar { value, .. } if value.is(text))
     }
 
     pub(crate) fn as_int(&self) -> Option<i64> {
@@ -202,18 +204,7 @@ impl Node {
     /// A scalar's value with the place of each piece. Empty for anything else.
     pub(crate) fn text(&self) -> Text {
         match &self.content {
-            Content::Scalar {
-                value,
-                layout: Layout::Verbatim(start),
-                ..
-            } => {
-                let range = *start as usize..*start as usize + value.len();
-                Text::new(value, self.span.map(|span| Span::new(span.file, range)))
-            }
-            Content::Scalar {
-                layout: Layout::Pieces(text),
-                ..
-            } => Text::clone(text),
+            Content::Scalar { value, .. } => value.limited(),
             _ => Text::default(),
         }
     }
@@ -264,7 +255,7 @@ impl Node {
                 path.push_str(key.as_str().unwrap_or_default());
                 node = value;
             } else if let Some(index) = node.items().iter().position(covers) {
-                path.push_str(&format!("[{index}]"));
+                path += &format!("[{index}]");
                 node = &node.items()[index];
             } else {
                 return path;

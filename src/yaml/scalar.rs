@@ -9,9 +9,13 @@ pub(crate) enum Type {
     String,
 }
 
+pub(super) fn is_null(plain: &str) -> bool {
+    matches!(plain, "" | "~" | "null" | "Null" | "NULL")
+}
+
 pub(super) fn resolve(plain: &str) -> Type {
     match plain {
-        "" | "~" | "null" | "Null" | "NULL" => Type::Null,
+        _ if is_null(plain) => Type::Null,
         "y" | "Y" | "yes" | "Yes" | "YES" | "true" | "True" | "TRUE" | "on" | "On" | "ON" => {
             Type::Bool(true)
         }
@@ -21,7 +25,11 @@ pub(super) fn resolve(plain: &str) -> Type {
         _ if plain.starts_with(|c: char| c.is_ascii_digit() || "+-.".contains(c))
             && !plain.starts_with("--") =>
         {
-            number(&plain.replace('_', "")).unwrap_or(Type::String)
+            let number = match plain.bytes().any(|byte| byte == b'_') {
+                true => number(&plain.replace('_', "")),
+                false => number(plain),
+            };
+            number.unwrap_or(Type::String)
         }
         _ => Type::String,
     }
