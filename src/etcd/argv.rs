@@ -13,14 +13,9 @@ pub(super) fn apply(args: &[Text], settings: &mut Settings, refusals: &mut Vec<R
         let after_switch = previous_switch.take();
         let (written, inline) = arg
             .split_once('=')
-            .map_or((arg.clone(), None), |(name, value)| (name, Some(value)));
+            .map_or_else(|| (arg.clone(), None), |(name, value)| (name, Some(value)));
         if let Some(why) = written.unknowns().find(|unknown| unknown.is_opaque()) {
-            // It may be any flags, and the last occurrence wins.
-            settings
-                .set
-                .values_mut()
-                .for_each(|setting| *setting = Setting::unknown(setting.name, why));
-            settings.open = Some(why);
+            settings.forget_all(why);
             args.next_if(|next| !next.raw().starts_with('-'));
             continue;
         }
@@ -45,7 +40,7 @@ pub(super) fn apply(args: &[Text], settings: &mut Settings, refusals: &mut Vec<R
             }
             // What it was meant to set would otherwise be judged at its default.
             if let Some(meant) =
-                meant_flag(name, release).filter(|meant| !settings.set.contains_key(meant.name))
+                meant_flag(name, release).filter(|meant| settings.find(meant.name).is_none())
             {
                 settings.insert(Setting::unknown(meant.name, Unknown::Runtime));
             }
@@ -71,7 +66,7 @@ pub(super) fn apply(args: &[Text], settings: &mut Settings, refusals: &mut Vec<R
                 }
             },
         };
-        let setting = Setting::new(flag.name, value, Source::Flag, written.span());
+        let setting = Setting::new(flag, value, Source::Flag, written.span());
         refusals.extend(values::check(flag, &setting, release));
         if flag.holds_urls() && setting.value.is_empty() {
             // It changes nothing, but still counts as set.
@@ -80,7 +75,7 @@ pub(super) fn apply(args: &[Text], settings: &mut Settings, refusals: &mut Vec<R
                 ..setting
             });
         } else if flag.name == "feature-gates"
-            && let Some(Setting { mut value, .. }) = settings.set.remove(flag.name)
+            && let Some(Setting { mut value, .. }) = settings.find(flag.name).cloned()
         {
             // The one flag whose occurrences add up.
             value.push_str(",");

@@ -217,10 +217,13 @@ impl Config {
 
     /// Whether etcd makes its own certificate, which replaces every other TLS setting of that side.
     pub(crate) fn self_signs(&self, side: Side) -> Option<bool> {
-        let has_files = [side.cert, side.key].map(|flag| self.get(flag).is_filled());
-        match (self.get(side.auto).as_bool(), has_files) {
-            (Some(false), _) | (_, [Some(true), _] | [_, Some(true)]) => Some(false),
-            (Some(true), [Some(false), Some(false)]) => Some(true),
+        let auto = self.get(side.auto).as_bool();
+        if auto == Some(false) {
+            return auto;
+        }
+        match [side.cert, side.key].map(|flag| self.get(flag).is_filled()) {
+            [Some(true), _] | [_, Some(true)] => Some(false),
+            [Some(false), Some(false)] => auto,
             _ => None,
         }
     }
@@ -257,7 +260,8 @@ impl Config {
 
     /// The files that etcd must open to start, each with the setting that names it.
     pub(crate) fn files(&self) -> Vec<(&Setting, Text)> {
-        let mut flags = vec!["config-file"];
+        let mut flags = Vec::with_capacity(11);
+        flags.push("config-file");
         for side in [Side::PEER, Side::CLIENT] {
             // Peer files are loaded for dialling too, so whatever the scheme.
             if (side == Side::PEER || self.serves_tls(side)) && self.self_signs(side) == Some(false)
@@ -302,9 +306,12 @@ fn urls(settings: &Settings, flag: &'static str) -> Option<Vec<Url>> {
         .split(',')
         .map(|item| Url::parse(&item, settings.release).ok().flatten())
         .collect::<Option<_>>()?;
-    if setting.source != Source::ConfigFile && settings.release.has_backport(&DROPS_REPEATED_URLS) {
+    if urls.len() > 1
+        && setting.source != Source::ConfigFile
+        && settings.release.has_backport(&DROPS_REPEATED_URLS)
+    {
         let mut seen = HashSet::new();
-        urls.retain(|url| url.text.is_opaque() || seen.insert(url.key()));
+        urls.retain(|url| url.text.is_opaque() || seen.insert(url.key().into_owned()));
     }
     Some(urls)
 }
@@ -319,7 +326,7 @@ fn imply_advertised(settings: &mut Settings, flag: &'static str, role: Role, def
     let sorted = settings.get(role.flag()).source != Source::ConfigFile;
     let first = urls(settings, role.flag()).and_then(|urls| {
         if sorted {
-            urls.into_iter().min_by_key(Url::key)
+            urls.into_iter().min_by(|a, b| a.key().cmp(&b.key()))
         } else {
             urls.into_iter().next()
         }

@@ -63,14 +63,10 @@ pub(super) fn read(content: &Text, named_by: &Setting, release: Version) -> Conf
     }
     if release.minor < 6
         && file.settings.open.is_none()
-        && !file.settings.set.contains_key("auto-compaction-mode")
+        && file.settings.find("auto-compaction-mode").is_none()
     {
-        file.settings.insert(Setting::new(
-            "auto-compaction-mode",
-            Text::default(),
-            Source::Default,
-            None,
-        ));
+        file.settings
+            .insert(Setting::by_default("auto-compaction-mode", ""));
     }
     file
 }
@@ -137,7 +133,7 @@ impl ConfigFile {
 
     fn field(&mut self, flag: &'static Flag, ty: &str, key: &Node, value: &Node) {
         let release = self.settings.release;
-        let mut setting = Setting::new(flag.name, value.text(), Source::ConfigFile, key.span());
+        let mut setting = Setting::new(flag, value.text(), Source::ConfigFile, key.span());
         let whole = match value.ty() {
             Some(Type::Int(number)) => Some(number),
             Some(Type::Float(number)) if number.fract() == 0.0 && number.abs() < 1e21 => {

@@ -1,7 +1,7 @@
 //! An `etcdctl` command line.
 
 use super::{Request, Version, values};
-use crate::value::{Environment, Span, Text, Unknown};
+use crate::value::{Environment, Span, Text, Unknown, base_name};
 
 /// The global flags that an `ETCDCTL_*` variable also sets.
 const GLOBAL_FLAGS: [&str; 14] = [
@@ -72,7 +72,7 @@ impl Etcdctl {
     pub(crate) fn parse(argv: &[Text], env: &Environment) -> Option<Self> {
         let (program, args) = argv
             .split_first()
-            .filter(|(program, _)| program.raw().rsplit('/').next() == Some("etcdctl"))?;
+            .filter(|(program, _)| base_name(program.raw()) == "etcdctl")?;
         let mut call = Self {
             flags: Vec::new(),
             words: Vec::new(),
@@ -125,9 +125,8 @@ impl Etcdctl {
     }
 
     fn has(&self, names: &[&str]) -> Option<bool> {
-        self.option(names).map_or(Some(false), |value| {
-            value.equals(&Text::default()).map(|empty| !empty)
-        })
+        self.option(names)
+            .map_or(Some(false), |value| value.is_filled())
     }
 
     pub(crate) fn is(&self, command: &[&str]) -> bool {

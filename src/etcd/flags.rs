@@ -2,12 +2,16 @@
 
 use std::sync::LazyLock;
 
+use foldhash::HashMap;
+
 use super::Version;
+use crate::value::is_secret_name;
 
 /// One row. A cell `3.4.0:a;3.5.0:b` means `a` from 3.4.0 and `b` from 3.5.0.
 #[derive(Debug)]
 pub(crate) struct Flag {
     pub(crate) name: &'static str,
+    pub(super) is_secret: bool,
     ty: &'static str,
     default: &'static str,
     /// The first release of each series that has it.
@@ -22,6 +26,7 @@ struct Table {
     /// The minor versions of etcd 3 that the table covers, oldest first.
     series: Vec<u32>,
     flags: Vec<Flag>,
+    positions: HashMap<&'static str, usize>,
 }
 
 static TABLE: LazyLock<Table> = LazyLock::new(|| {
@@ -44,6 +49,7 @@ static TABLE: LazyLock<Table> = LazyLock::new(|| {
             let version = |cell: &str| if cell == "-" { None } else { cell.parse().ok() };
             Flag {
                 name: cell("name"),
+                is_secret: is_secret_name(cell("name")),
                 ty: cell("type"),
                 default: cell("default"),
                 since: cells()
@@ -58,7 +64,12 @@ static TABLE: LazyLock<Table> = LazyLock::new(|| {
         })
         .collect();
     flags.sort_by_key(|flag| flag.name);
-    Table { series, flags }
+    let positions = flags.iter().map(|flag| flag.name).zip(0..).collect();
+    Table {
+        series,
+        flags,
+        positions,
+    }
 });
 
 pub(super) fn series() -> &'static [u32] {
@@ -95,19 +106,18 @@ impl Flag {
 
     /// The flag of this name in any release.
     pub(crate) fn named(name: &str) -> Option<&'static Self> {
-        Self::all()
-            .binary_search_by_key(&name, |flag| flag.name)
-            .ok()
-            .map(|index| &Self::all()[index])
+        TABLE.positions.get(name).map(|&at| &TABLE.flags[at])
     }
 
     /// The flag that a variable sets in any release.
     pub(crate) fn of_variable(variable: &str) -> Option<&'static Self> {
-        let name = variable
-            .strip_prefix("ETCD_")?
-            .to_ascii_lowercase()
-            .replace('_', "-");
-        Self::named(&name).filter(|flag| variable_name(flag.name) == variable)
+        let spell = |byte: u8| match byte {
+            b'_' => Some('-'),
+            b'-' | b'a'..=b'z' => None,
+            _ => Some(byte.to_ascii_lowercase().into()),
+        };
+        let name: Option<String> = variable.strip_prefix("ETCD_")?.bytes().map(spell).collect();
+        Self::named(&name?)
     }
 
     /// The flag of this release whose name is within `distance` typing mistakes of `name`.

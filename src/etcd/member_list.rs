@@ -1,6 +1,6 @@
 //! The value of `--initial-cluster`.
 
-use std::collections::HashSet;
+use foldhash::HashSet;
 
 use super::{Url, Version};
 use crate::value::Text;
@@ -40,11 +40,10 @@ impl MemberList {
                 _ => return Ok(None),
             }
         }
-        let size = entries
-            .iter()
-            .map(|entry| entry.name.raw())
-            .collect::<HashSet<_>>()
-            .len();
+        let mut names: Vec<_> = entries.iter().map(|entry| entry.name.raw()).collect();
+        names.sort_unstable();
+        names.dedup();
+        let size = names.len();
         Ok(Some(Self { entries, size }))
     }
 
@@ -55,7 +54,7 @@ impl MemberList {
 
     /// The first entry of each member.
     pub(crate) fn members(&self) -> impl Iterator<Item = &Entry> {
-        let mut seen = HashSet::new();
+        let mut seen = HashSet::default();
         self.entries
             .iter()
             .filter(move |entry| seen.insert(entry.name.raw()))

@@ -1,6 +1,5 @@
 //! The value of each flag, and where it came from.
 
-use std::collections::BTreeMap;
 use std::fmt;
 
 use super::{Flag, Version, values, variable_name};
@@ -40,17 +39,25 @@ pub(crate) struct Setting {
 }
 
 impl Setting {
-    pub(super) fn new(
-        name: &'static str,
-        value: Text,
-        source: Source,
-        place: Option<Span>,
-    ) -> Self {
+    pub(super) fn new(flag: &Flag, value: Text, source: Source, place: Option<Span>) -> Self {
+        let value = match flag.is_secret {
+            true => value.into_secret(),
+            false => value.with_secrets_marked(),
+        };
         Self {
-            name,
-            value: value.guarded(name),
+            name: flag.name,
+            value,
             source,
             place,
+        }
+    }
+
+    pub(super) fn by_default(name: &'static str, value: &'static str) -> Self {
+        Self {
+            name,
+            value: Text::fixed(value),
+            source: Source::Default,
+            place: None,
         }
     }
 
@@ -90,7 +97,7 @@ impl Setting {
 
     /// Whether it holds any text, or `None` if that is unknown.
     pub(crate) fn is_filled(&self) -> Option<bool> {
-        self.value.equals(&Text::default()).map(|empty| !empty)
+        self.value.is_filled()
     }
 }
 
@@ -109,7 +116,8 @@ impl fmt::Display for Setting {
 pub(crate) struct Settings {
     /// The release whose flags and defaults apply.
     pub(super) release: Version,
-    pub(super) set: BTreeMap<&'static str, Setting>,
+    /// Sorted by name. There are few enough to search one by one.
+    set: Vec<Setting>,
     /// Why flags that we did not see being set may be set all the same.
     pub(super) open: Option<Unknown>,
 }
@@ -118,41 +126,51 @@ impl Settings {
     pub(super) fn new(release: Version) -> Self {
         Self {
             release,
-            set: BTreeMap::new(),
+            set: Vec::with_capacity(16),
             open: None,
         }
     }
 
     pub(super) fn insert(&mut self, setting: Setting) {
-        self.set.insert(setting.name, setting);
+        match self.set.binary_search_by_key(&setting.name, |set| set.name) {
+            Ok(at) => self.set[at] = setting,
+            Err(at) => self.set.insert(at, setting),
+        }
+    }
+
+    /// The setting, if anything has put it here.
+    pub(super) fn find(&self, name: &str) -> Option<&Setting> {
+        self.set.iter().find(|setting| setting.name == name)
+    }
+
+    /// After an argument that may be any flags, of which the last occurrence wins.
+    pub(super) fn forget_all(&mut self, why: Unknown) {
+        for setting in &mut self.set {
+            *setting = Setting::unknown(setting.name, why);
+        }
+        self.open = Some(why);
     }
 
     /// The effective value: what was set, else unknown, else the default.
     pub(crate) fn get(&self, name: &'static str) -> Setting {
-        if let Some(setting) = self.set.get(name) {
+        if let Some(setting) = self.find(name) {
             return setting.clone();
         }
         let flag = Flag::named(name).filter(|flag| flag.exists_in(self.release));
         match (flag, self.open) {
             (Some(_), Some(why)) => Setting::unknown(name, why),
-            _ => Setting {
-                name,
-                value: flag.map_or("", |flag| flag.default(self.release)).into(),
-                source: Source::Default,
-                place: None,
-            },
+            _ => Setting::by_default(name, flag.map_or("", |flag| flag.default(self.release))),
         }
     }
 
     /// The setting, if the manifest or the image sets it.
     pub(crate) fn given(&self, name: &str) -> Option<&Setting> {
-        self.set
-            .get(name)
+        self.find(name)
             .filter(|setting| setting.is_written() || setting.source == Source::Image)
     }
 
     pub(crate) fn iter(&self) -> impl Iterator<Item = &Setting> {
-        self.set.values()
+        self.set.iter()
     }
 
     /// What holds whichever of two branches of a script starts etcd.
@@ -161,7 +179,7 @@ impl Settings {
             open: self.open.or(other.open),
             ..Self::new(self.release)
         };
-        for &name in self.set.keys().chain(other.set.keys()) {
+        for name in self.iter().chain(other.iter()).map(|setting| setting.name) {
             let setting = self.get(name);
             let same = setting.value.raw() == other.get(name).value.raw();
             merged.insert(if same {

@@ -82,8 +82,7 @@ impl Startup {
                 .find(|setting| setting.name == "config-file" && release.minor >= 4)
         };
         let named_by = settings
-            .set
-            .get("config-file")
+            .find("config-file")
             .filter(|file| !file.value.is_empty())
             .cloned()
             .or_else(from_variable);
@@ -100,9 +99,9 @@ impl Startup {
                 .collect::<Vec<_>>();
             dropped.append(&mut file.dropped);
             refusals.append(&mut file.refusals);
-            file.settings
-                .set
-                .extend(settings.set.remove_entry("version"));
+            if let Some(version) = settings.find("version") {
+                file.settings.insert(version.clone());
+            }
             file.settings.insert(named_by);
             settings = file.settings;
         } else {

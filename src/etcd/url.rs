@@ -1,5 +1,6 @@
 //! URLs as etcd accepts them.
 
+use std::borrow::Cow;
 use std::net::IpAddr;
 
 use super::Version;
@@ -15,6 +16,7 @@ pub(crate) struct Url {
     pub(crate) bracketed: bool,
     /// `None` if it is unknown, or a socket has none. An empty port is 0.
     pub(crate) port: Option<u32>,
+    address: Address,
 }
 
 /// What kind of thing a host is, before any DNS.
@@ -39,11 +41,18 @@ impl Address {
             _ if host.is_opaque() => return Self::Unknown,
             _ => {}
         }
-        match host.raw().parse::<IpAddr>().map(|ip| ip.to_canonical()) {
-            Ok(ip) if ip.is_unspecified() => Self::Wildcard,
-            Ok(ip) => Self::Ip(ip),
-            Err(_) if host.raw() == "localhost" => Self::Localhost,
-            Err(_) => Self::Name,
+        let may_be_ip = |host: &&str| {
+            host.bytes()
+                .all(|b| b.is_ascii_hexdigit() || matches!(b, b'.' | b':'))
+        };
+        let ip = Some(host.raw())
+            .filter(may_be_ip)
+            .and_then(|host| host.parse::<IpAddr>().ok());
+        match ip.map(|ip| ip.to_canonical()) {
+            Some(ip) if ip.is_unspecified() => Self::Wildcard,
+            Some(ip) => Self::Ip(ip),
+            None if host.is("localhost") => Self::Localhost,
+            None => Self::Name,
         }
     }
 
@@ -60,10 +69,34 @@ impl Address {
 impl Url {
     /// `Ok(None)` if unknown pieces hide its shape. An error completes "the URL ...".
     pub(crate) fn parse(text: &Text, release: Version) -> Result<Option<Self>, &'static str> {
+        if let Some(url) = Self::ordinary(text) {
+            return Ok(Some(url));
+        }
         match Self::read(text.trim(), release) {
             Err(_) if text.is_opaque() => Ok(None),
             read => read.map(Some),
         }
+    }
+
+    /// Nearly every URL is `http(s)://name:port`, and is spared the rarer checks.
+    fn ordinary(text: &Text) -> Option<Self> {
+        let rest = text.raw().strip_prefix("http")?;
+        let authority = rest.strip_prefix("s://").or(rest.strip_prefix("://"))?;
+        let (host, port) = authority.split_at(authority.bytes().rposition(|b| b == b':')?);
+        let in_name = |all, b: u8| {
+            all & (b.is_ascii_lowercase() | b.is_ascii_digit() | (b == b'-') | (b == b'.'))
+        };
+        (host.bytes().fold(true, in_name) && !port.starts_with(":+")).then_some(())?;
+        let host = text.part(host);
+        Some(Self {
+            port: Some(port[1..].parse().ok()?),
+            text: text.clone(),
+            tls: rest.starts_with('s'),
+            unix: false,
+            bracketed: false,
+            address: Address::of(&host),
+            host,
+        })
     }
 
     fn read(text: Text, release: Version) -> Result<Self, &'static str> {
@@ -74,20 +107,8 @@ impl Url {
             return Err("does not start with `http://` or `https://`");
         }
         let (tls, unix) = (scheme.ends_with('s'), scheme.starts_with("unix"));
-        // Nearly every URL is this simple, and is spared the rarer checks.
-        let simple = rest
-            .bytes()
-            .all(|b| b.is_ascii_alphanumeric() || matches!(b, b'-' | b'.' | b':' | b'/'));
-        let (rest, fragment) = if simple {
-            (rest, "")
-        } else {
-            rest.split_once('#').unwrap_or((rest, ""))
-        };
-        let rest = if simple {
-            rest
-        } else {
-            rest.split('?').next().unwrap_or(rest)
-        };
+        let (rest, fragment) = rest.split_once('#').unwrap_or((rest, ""));
+        let rest = rest.split('?').next().unwrap_or(rest);
         let rest = rest.strip_prefix("//").unwrap_or(&rest[..0]);
         let (authority, path) = rest.split_at(rest.find('/').unwrap_or(rest.len()));
         let authority =
@@ -100,18 +121,17 @@ impl Url {
         let allowed = |c: char| {
             !c.is_ascii() || c.is_ascii_alphanumeric() || "-._~!$&'()*+,;=:[]<>\"%".contains(c)
         };
-        if !simple && (!host.chars().all(allowed) || raw.contains(|c: char| c.is_ascii_control())) {
+        if !host.chars().all(allowed) || raw.contains(|c: char| c.is_ascii_control()) {
             return Err("has a character that no host name may have");
         }
         // A host may escape only `%` itself and what is not ASCII.
-        if !simple
-            && (escapes(rest)
-                .chain(escapes(fragment))
-                .any(|byte| byte.is_none())
-                || (!bracketed
-                    && escapes(host)
-                        .flatten()
-                        .any(|byte| byte.is_ascii() && byte != b'%')))
+        if escapes(rest)
+            .chain(escapes(fragment))
+            .any(|byte| byte.is_none())
+            || (!bracketed
+                && escapes(host)
+                    .flatten()
+                    .any(|byte| byte.is_ascii() && byte != b'%'))
         {
             return Err("has a `%` that starts no valid escape");
         }
@@ -140,8 +160,14 @@ impl Url {
                 port.parse().unwrap_or(u32::MAX)
             }
         });
+        let host = text.part(host);
         Ok(Self {
-            host: text.part(host),
+            address: if unix {
+                Address::Unknown
+            } else {
+                Address::of(&host)
+            },
+            host,
             tls,
             unix,
             bracketed,
@@ -151,11 +177,7 @@ impl Url {
     }
 
     pub(crate) fn address(&self) -> Address {
-        if self.unix {
-            Address::Unknown
-        } else {
-            Address::of(&self.host)
-        }
+        self.address
     }
 
     /// Its login, and its query and fragment. Before 3.7, etcd compares these too.
@@ -176,9 +198,13 @@ impl Url {
     }
 
     /// The text by which etcd compares URLs: only the scheme is normalised.
-    pub(crate) fn key(&self) -> String {
-        let (scheme, rest) = self.text.raw().split_once(':').unwrap_or_default();
-        format!("{}:{rest}", scheme.to_ascii_lowercase())
+    pub(crate) fn key(&self) -> Cow<'_, str> {
+        let raw = self.text.raw();
+        let (scheme, rest) = raw.split_at(raw.bytes().position(|b| b == b':').unwrap_or(0));
+        match scheme.bytes().all(|b| b.is_ascii_lowercase()) {
+            true => raw.into(),
+            false => (scheme.to_ascii_lowercase() + rest).into(),
+        }
     }
 }
 
@@ -217,6 +243,17 @@ mod tests {
             "http://a:1#%",
         ] {
             assert!(parse(text).is_err(), "{text}");
+        }
+    }
+
+    proptest::proptest! {
+        #[test]
+        fn the_short_way_reads_what_the_long_way_reads(text in "https?://[a1.:-]{0,8}:[+0-9]{0,11}") {
+            let text = Text::from(text.as_str());
+            if let Some(url) = Url::ordinary(&text) {
+                let long = Url::read(text, Version::new(3, 5, 21)).unwrap();
+                assert_eq!(format!("{url:?}"), format!("{long:?}"));
+            }
         }
     }
 

@@ -19,14 +19,14 @@ pub(super) fn settings(
         };
         // Images often carry ETCD_VERSION, so from 3.5 it is discarded.
         (flag.name != "version" || release.minor < 5)
-            .then(|| (flag, Setting::new(flag.name, value.clone(), source, place)))
+            .then(|| (flag, Setting::new(flag, value.clone(), source, place)))
     })
 }
 
 pub(super) fn apply(env: &Environment, settings: &mut Settings, refusals: &mut Vec<Refusal>) {
     let release = settings.release;
     for (flag, setting) in self::settings(env, release) {
-        match settings.set.get(flag.name) {
+        match settings.find(flag.name) {
             Some(given) if given.source == Source::Flag => {
                 // An unknown value may come from a source that does not define the variable at all.
                 if release.minor >= 4
@@ -64,7 +64,9 @@ fn conflict(flag: &Setting, variable: &Setting) -> Refusal {
 /// Variables that look meant for etcd, and that this release does not read.
 pub(super) fn dropped(env: &Environment, release: Version) -> impl Iterator<Item = Dropped> {
     env.iter().filter_map(move |(name, value)| {
-        let place = env.place(name).filter(|_| !value.is_empty())?;
+        let (prefix, tail) = name.split_at_checked(5)?;
+        (prefix.eq_ignore_ascii_case("ETCD_") && !value.is_empty()).then_some(())?;
+        let place = env.place(name)?;
         let (message, help) = match Flag::of_variable(name) {
             Some(flag) if flag.exists_in(release) => return None,
             Some(flag) => {
@@ -78,10 +80,6 @@ pub(super) fn dropped(env: &Environment, release: Version) -> impl Iterator<Item
                 )
             }
             None => {
-                let tail = name
-                    .get(..5)
-                    .filter(|prefix| prefix.eq_ignore_ascii_case("ETCD_"))
-                    .map(|_| &name[5..])?;
                 let meant =
                     variable_name(Flag::nearest(tail, release, (tail.len() / 7).min(2))?.name);
                 if env.get(&meant).is_some() {

@@ -52,7 +52,9 @@ impl Version {
     /// Whether every release that `version` may be has a change (see [`Self::has_backport`]), or
     /// none has it. `None` if they differ.
     pub(crate) fn all_have(version: Option<Self>, firsts: &[Self]) -> Option<bool> {
-        if let Some(version) = version.filter(|version| !version.is_tabled()) {
+        if let Some(version) =
+            version.filter(|version| version.patch.is_some() || !version.is_tabled())
+        {
             return Some(version.has_backport(firsts));
         }
         let mut answers = Self::candidates(version)

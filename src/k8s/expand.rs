@@ -10,11 +10,11 @@ fn in_name(c: char) -> bool {
 /// The kubelet's expansion: one pass, `$$` becomes `$`, and an undefined reference stays as written.
 pub(super) fn expand(text: Text, env: &Environment) -> Text {
     let raw = text.raw();
-    if !raw.contains('$') {
+    if !text.contains('$') {
         return text;
     }
     let (mut expanded, mut copied, mut at) = (Text::default(), 0, 0);
-    while let Some(dollar) = raw[at..].find('$').map(|found| at + found) {
+    while let Some(dollar) = memchr::memchr(b'$', &raw.as_bytes()[at..]).map(|found| at + found) {
         let rest = &raw[dollar + 1..];
         let (end, value) = match rest.strip_prefix('(').map(|rest| rest.split_once(')')) {
             Some(Some((name, _))) => {
@@ -39,7 +39,7 @@ pub(super) fn expand(text: Text, env: &Environment) -> Text {
             copied = end;
         }
         at = end;
-        if expanded.raw().starts_with(Unknown::TooLarge.to_char()) {
+        if expanded.is(Unknown::TooLarge.as_str()) {
             return expanded;
         }
     }
@@ -49,7 +49,7 @@ pub(super) fn expand(text: Text, env: &Environment) -> Text {
 
 /// Each `$NAME`, `${NAME...}` and `$(NAME)` in `text`: the whole reference, and the name.
 fn references(text: &str) -> impl Iterator<Item = (&str, &str)> {
-    text.match_indices('$').filter_map(|(at, _)| {
+    memchr::memchr_iter(b'$', text.as_bytes()).filter_map(|at| {
         let rest = &text[at + 1..];
         let (inner, close) = [('(', ')'), ('{', '}')]
             .iter()

@@ -1,3 +1,5 @@
+use crate::value::base_name;
+
 /// An image reference.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Image {
@@ -33,6 +35,6 @@ impl Image {
 
     /// The last part of the repository.
     pub(crate) fn name(&self) -> &str {
-        self.repository.rsplit('/').next().unwrap_or_default()
+        base_name(&self.repository)
     }
 }

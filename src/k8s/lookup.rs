@@ -1,6 +1,10 @@
 //! How a reference finds its object.
 
-use std::hash::{DefaultHasher, Hash, Hasher};
+use std::hash::{BuildHasher, Hash};
+
+use foldhash::quality::FixedState;
+use rayon::prelude::*;
+use smallvec::{SmallVec, smallvec};
 
 use super::{Object, Purpose, Store};
 use crate::value::FileId;
@@ -31,9 +35,7 @@ pub(super) struct Key {
 }
 
 fn hash(value: impl Hash) -> u64 {
-    let mut hasher = DefaultHasher::new();
-    value.hash(&mut hasher);
-    hasher.finish()
+    FixedState::default().hash_one(value)
 }
 
 fn identity(purpose: Purpose, kind: &str, name: &str) -> u64 {
@@ -45,8 +47,11 @@ fn identity(purpose: Purpose, kind: &str, name: &str) -> u64 {
 }
 
 fn range<K: Ord>(keys: &[Key], wanted: K, of: impl Fn(&Key) -> K) -> &[Key] {
-    &keys[keys.partition_point(|key| of(key) < wanted)
-        ..keys.partition_point(|key| of(key) <= wanted)]
+    let rest = &keys[keys.partition_point(|key| of(key) < wanted)..];
+    match rest.iter().take(4).position(|key| of(key) > wanted) {
+        Some(few) => &rest[..few],
+        None => &rest[..rest.partition_point(|key| of(key) <= wanted)],
+    }
 }
 
 impl Store<'_> {
@@ -90,7 +95,10 @@ impl Store<'_> {
                     }),
             }
         }
-        keys.sort_unstable();
+        match self.parallel {
+            true => keys.par_sort_unstable(),
+            false => keys.sort_unstable(),
+        }
         keys
     }
 
@@ -172,7 +180,7 @@ impl Store<'_> {
         name: &str,
         namespace: Option<&str>,
         from: FileId,
-    ) -> Vec<&[Key]> {
+    ) -> SmallVec<[&[Key]; 2]> {
         let own = if self.source(from).purpose == Purpose::Previous {
             Purpose::Previous
         } else {
@@ -186,12 +194,12 @@ impl Store<'_> {
             }
             let in_namespace = |namespace: u64| range(named, namespace, |key| key.namespace);
             // An unknown namespace may be any.
-            let groups: Vec<&[Key]> = match namespace {
-                Some(namespace) => vec![in_namespace(hash(namespace)), in_namespace(0)],
+            let groups: SmallVec<[&[Key]; 2]> = match namespace {
+                Some(namespace) => smallvec![in_namespace(hash(namespace)), in_namespace(0)],
                 None if named.len() <= MAX_CANDIDATES => {
                     named.chunk_by(|a, b| a.namespace == b.namespace).collect()
                 }
-                None => vec![in_namespace(0)],
+                None => smallvec![in_namespace(0)],
             };
             for tier in 0..3 {
                 let narrowed = groups.iter().map(|&keys| match tier {
@@ -199,12 +207,12 @@ impl Store<'_> {
                     1 => range(keys, directory, |key| key.directory),
                     _ => keys,
                 });
-                let found: Vec<_> = narrowed.filter(|keys| !keys.is_empty()).collect();
+                let found: SmallVec<_> = narrowed.filter(|keys| !keys.is_empty()).collect();
                 if !found.is_empty() {
                     return found;
                 }
             }
         }
-        Vec::new()
+        SmallVec::new()
     }
 }

@@ -23,7 +23,7 @@ pub(crate) use container::Container;
 pub(crate) use effort::Effort;
 pub(crate) use expand::unexpanded;
 pub(crate) use image::Image;
-pub(crate) use mounts::{Entry, Mount, Volume, absolute};
+pub(crate) use mounts::{Entry, Mount, Volume};
 pub(crate) use names::{ClusterName, Resolution};
 pub(crate) use object::Object;
 pub(crate) use pod::Pod;

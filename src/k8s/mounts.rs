@@ -1,7 +1,7 @@
 //! Volumes, and what a path inside a container leads to.
 
 use super::{Container, Pod, Store};
-use crate::value::{Span, Text};
+use crate::value::{Span, Text, absolute};
 use crate::yaml::Node;
 
 #[derive(Clone, Debug)]
@@ -48,22 +48,6 @@ pub(crate) enum Entry<'a> {
     Unknown,
 }
 
-/// Resolves `.`, `..` and repeated slashes, starting from `directory` if `path` is relative.
-pub(crate) fn absolute(path: &str, directory: &str) -> String {
-    let mut parts = Vec::new();
-    for part in (if path.starts_with('/') { "" } else { directory })
-        .split('/')
-        .chain(path.split('/'))
-    {
-        match part {
-            "" | "." => {}
-            ".." => drop(parts.pop()),
-            _ => parts.push(part),
-        }
-    }
-    format!("/{}", parts.join("/"))
-}
-
 /// What follows `directory` in `path`, by whole components.
 pub(super) fn below<'a>(path: &'a str, directory: &str) -> Option<&'a str> {
     path.strip_prefix(directory.trim_end_matches('/'))
@@ -86,7 +70,7 @@ impl Mount {
             templates.find(|template| template.at("metadata.name").is(name))
         {
             Volume::Claim {
-                name: format!("{name}-{}", pod.name.raw()),
+                name: [name, "-", pod.name.raw()].concat(),
                 template: template.clone(),
             }
         } else if let Some(claim) = definition.at("persistentVolumeClaim.claimName").as_str() {
@@ -151,14 +135,8 @@ impl Mount {
 
     /// Where a path of the container is, from the root of the volume.
     pub(crate) fn within_volume(&self, path: &str) -> String {
-        absolute(
-            &format!(
-                "{}/{}",
-                self.sub_path.raw(),
-                below(path, &self.path).unwrap_or_default()
-            ),
-            "/",
-        )
+        let inside = below(path, &self.path).unwrap_or_default();
+        absolute(inside.trim_start_matches('/'), self.sub_path.raw())
     }
 }
 

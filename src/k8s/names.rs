@@ -48,14 +48,13 @@ impl ClusterName {
     /// The domain alone, which is much cheaper to find than the labels.
     pub(crate) fn domain_of(host: &Text) -> Option<Text> {
         let name = host.raw().strip_suffix('.').unwrap_or(host.raw());
-        let starts = memchr::memchr_iter(b'.', name.as_bytes()).map(|dot| dot + 1);
+        let dots = name.bytes().enumerate().filter(|(_, byte)| *byte == b'.');
         // A Service or namespace may itself be called `svc`.
         let is_svc = |start: &usize| {
-            name[*start..]
-                .split('.')
-                .next()
-                .is_some_and(|label| label.eq_ignore_ascii_case("svc"))
+            let label = name.as_bytes()[*start..].split(|byte| *byte == b'.').next();
+            label.is_some_and(|label| label.eq_ignore_ascii_case(b"svc"))
         };
+        let starts = dots.map(|(dot, _)| dot + 1);
         let start = starts.skip(1).take(2).filter(is_svc).last()?;
         Some(host.slice(start + 4..name.len())).filter(|domain| !domain.is_empty())
     }
@@ -82,10 +81,7 @@ impl ClusterName {
 }
 
 fn same(a: &Text, b: &Text) -> Option<bool> {
-    if a.known()
-        .zip(b.known())
-        .is_some_and(|(a, b)| a.eq_ignore_ascii_case(b))
-    {
+    if a.len() == b.len() && a.raw().eq_ignore_ascii_case(b.raw()) && a.known().is_some() {
         Some(true)
     } else {
         a.equals(b)
@@ -97,6 +93,9 @@ impl Pod {
     pub(crate) fn overrides_name(&self, host: &Text) -> bool {
         /// Each name of a member list is looked for, so a longer list is taken to hold any.
         const MAX_ALIASES: usize = 256;
+        if !self.workload.has_own_names {
+            return false;
+        }
         let spec = &self.workload.spec;
         let mut aliases = spec
             .get("hostAliases")
@@ -137,7 +136,7 @@ impl Pod {
             label
                 .unknowns()
                 .any(|unknown| unknown != Unknown::Namespace)
-                || label.raw().contains(['$', '{'])
+                || label.raw().bytes().any(|b| matches!(b, b'$' | b'{'))
         };
         if foreign || name.labels.iter().any(vague) || self.overrides_name(host) {
             return Resolution::Unknown;
@@ -268,9 +267,7 @@ impl Pod {
             .raw()
             .strip_prefix(self.workload.object.name())?
             .strip_prefix('-')?;
-        digits
-            .parse()
-            .ok()
-            .filter(|ordinal: &u64| ordinal.to_string() == digits)
+        let is_padded = digits.len() > 1 && digits.starts_with(['0', '+']);
+        digits.parse().ok().filter(|_| !is_padded)
     }
 }

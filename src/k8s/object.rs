@@ -7,6 +7,7 @@ use crate::yaml::Node;
 #[derive(Clone, Debug)]
 pub(crate) struct Object {
     pub(crate) node: Node,
+    name: Node,
     pub(crate) file: FileId,
     /// Its own, else the one that was given for its input.
     pub(crate) namespace: Option<Arc<str>>,
@@ -15,6 +16,17 @@ pub(crate) struct Object {
 }
 
 impl Object {
+    /// What the objects of one document have in common.
+    pub(super) fn blank(file: FileId, namespace: Option<&str>, template: Option<&str>) -> Self {
+        Self {
+            node: Node::absent().clone(),
+            name: Node::absent().clone(),
+            file,
+            namespace: namespace.map(Arc::from),
+            template: template.map(Arc::from),
+        }
+    }
+
     /// The objects in a document: itself, or the items of a list.
     pub(super) fn collect(node: &Node, like: &Self, objects: &mut Vec<Self>) {
         let Some(kind) = node.get("kind").non_empty() else {
@@ -29,13 +41,18 @@ impl Object {
             || node.get("metadata").is_set()
             || kind.ends_with("Configuration")
         {
-            let namespace = node
-                .at("metadata.namespace")
+            let metadata = node.get("metadata");
+            let namespace = metadata
+                .get("namespace")
                 .non_empty()
                 .map(Arc::from)
                 .or_else(|| like.namespace.clone());
             objects.push(Self {
                 node: node.clone(),
+                name: metadata
+                    .get("name")
+                    .or(metadata.get("generateName"))
+                    .clone(),
                 namespace,
                 ..like.clone()
             });
@@ -55,11 +72,7 @@ impl Object {
     }
 
     pub(crate) fn name(&self) -> &str {
-        self.node
-            .at("metadata.name")
-            .or(self.node.at("metadata.generateName"))
-            .as_str()
-            .unwrap_or_default()
+        self.name.as_str().unwrap_or_default()
     }
 
     pub(crate) fn spec(&self) -> &Node {

@@ -16,12 +16,10 @@ pub(crate) struct Pod {
 impl Pod {
     /// The first label of its DNS record.
     pub(crate) fn dns_label(&self) -> Text {
-        let written = self
-            .workload
-            .spec
-            .get("hostname")
-            .non_empty()
-            .filter(|_| self.ordinal.is_none());
+        if self.ordinal.is_some() {
+            return self.name.clone();
+        }
+        let written = self.workload.spec.get("hostname").non_empty();
         written.map_or_else(|| self.name.clone(), Text::from)
     }
 

@@ -60,6 +60,14 @@ pub(crate) struct Probe {
     pub(crate) kind: ProbeKind,
     pub(crate) node: Node,
     pub(crate) place: Option<Span>,
+    /// Its handler and that handler's settings, if it has exactly one.
+    handler: Option<(Handler, Node)>,
+}
+
+fn handlers_of(probe: &Node) -> impl Iterator<Item = Handler> {
+    [Handler::Exec, Handler::Http, Handler::Tcp, Handler::Grpc]
+        .into_iter()
+        .filter(|handler| probe.get(handler.field()).is_set())
 }
 
 impl Probe {
@@ -70,27 +78,28 @@ impl Probe {
             ProbeKind::Liveness,
         ]
         .into_iter()
-        .map(|kind| Self {
-            kind,
-            node: container.get(kind.field()).clone(),
-            place: container.place(kind.field()),
+        .filter_map(|kind| {
+            let node = Some(container.get(kind.field())).filter(|node| node.is_mapping())?;
+            let mut handlers = handlers_of(node);
+            let handler = handlers.next().filter(|_| handlers.next().is_none());
+            Some(Self {
+                kind,
+                node: node.clone(),
+                place: container.place(kind.field()),
+                handler: handler.map(|handler| (handler, node.get(handler.field()).clone())),
+            })
         })
-        .filter(|probe| probe.node.is_mapping())
     }
 
-    pub(crate) fn handlers(&self) -> Vec<Handler> {
-        [Handler::Exec, Handler::Http, Handler::Tcp, Handler::Grpc]
-            .into_iter()
-            .filter(|handler| self.node.get(handler.field()).is_set())
-            .collect()
+    pub(crate) fn handlers(&self) -> impl Iterator<Item = Handler> {
+        handlers_of(&self.node)
     }
 
     /// Its handler, if it has exactly one.
     pub(crate) fn handler(&self) -> Option<(Handler, &Node)> {
-        match self.handlers()[..] {
-            [handler] => Some((handler, self.node.get(handler.field()))),
-            _ => None,
-        }
+        self.handler
+            .as_ref()
+            .map(|(handler, node)| (*handler, node))
     }
 
     /// A count, where zero and absent both mean the default. `None` if it is a placeholder.

@@ -1,7 +1,8 @@
 //! The files that ConfigMaps, Secrets and the downward API put on a volume.
 
 use super::mounts::below;
-use super::{Entry, Mount, Object, Pod, Store, absolute, container, data};
+use super::{Entry, Mount, Object, Pod, Store, container, data};
+use crate::value::absolute;
 use crate::yaml::Node;
 
 impl Mount {

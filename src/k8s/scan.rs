@@ -2,13 +2,13 @@
 //! something refers to them.
 
 use std::ops::Range;
-use std::sync::{Arc, LazyLock, OnceLock};
+use std::sync::{LazyLock, OnceLock};
 
 use memchr::memmem::Finder;
 
 use super::{Object, Source};
 use crate::value::FileId;
-use crate::yaml::{self, Header, Node, ParseError};
+use crate::yaml::{self, Header, ParseError};
 
 /// Why a document gave no objects.
 #[derive(Clone, Debug)]
@@ -121,12 +121,7 @@ impl<'a> Document<'a> {
             .iter()
             .any(|word| action.contains(word))
         };
-        let like = Object {
-            node: Node::absent().clone(),
-            file: self.file,
-            namespace: self.source.namespace.as_deref().map(Arc::from),
-            template: self.template().map(Arc::from),
-        };
+        let like = Object::blank(self.file, self.source.namespace.as_deref(), self.template());
         let mut objects = Vec::new();
         Object::collect(&root, &like, &mut objects);
         // Other objects, and those of a live cluster, may well quote a template.
@@ -157,13 +152,16 @@ fn has_action(text: &str, accept: impl Fn(&str) -> bool) -> bool {
 /// Errs towards yes: an escape may spell the word too.
 fn mentions_etcd(text: &str) -> bool {
     static WORDS: LazyLock<[Finder; 3]> =
-        LazyLock::new(|| ["etcd", "ETCD", "-peer-urls"].map(Finder::new));
-    let bytes = text.as_bytes();
+        LazyLock::new(|| ["tcd", "ETCD", "-peer-urls"].map(Finder::new));
+    let ([ending, others @ ..], bytes) = (&*WORDS, text.as_bytes());
+    let completes = |at: usize| {
+        bytes[..at].ends_with(b"e") || bytes[at.saturating_sub(1)..].starts_with(b"EtcdCluster")
+    };
     let spelled = |at: usize| match bytes[at] {
         b'\\' => matches!(bytes.get(at + 1), Some(b'x' | b'u' | b'U' | b'\n' | b'\r')),
         _ => bytes[at..].starts_with(b"!!binary"),
     };
-    WORDS.iter().any(|word| word.find(bytes).is_some())
+    ending.find_iter(bytes).any(completes)
+        || others.iter().any(|word| word.find(bytes).is_some())
         || memchr::memchr2_iter(b'\\', b'!', bytes).any(spelled)
-        || text.contains("EtcdCluster")
 }

@@ -33,6 +33,10 @@ pub(crate) struct Workload {
     pub(crate) first_ordinal: u64,
     pub(crate) namespace: Text,
     pub(crate) effort: Effort,
+    host_network: bool,
+    subdomain: Node,
+    /// Whether its pods have `hostAliases` or a `dnsConfig`.
+    pub(super) has_own_names: bool,
 }
 
 fn count(node: &Node, default: u64) -> Option<u64> {
@@ -58,10 +62,18 @@ impl Workload {
             "CronJob" => (Kind::Job, spec.at("jobTemplate.spec.template")),
             _ => return None,
         };
+        let pod = template.get("spec");
+        let subdomain = match kind {
+            Kind::StatefulSet => spec.get("serviceName"),
+            _ => pod.get("subdomain"),
+        };
         Some(Self {
             kind,
             metadata: template.get("metadata").clone(),
-            spec: template.get("spec").clone(),
+            spec: pod.clone(),
+            host_network: pod.get("hostNetwork").is_true(),
+            subdomain: subdomain.clone(),
+            has_own_names: pod.get("hostAliases").or(pod.get("dnsConfig")).is_set(),
             first_ordinal: count(spec.at("ordinals.start"), 0).unwrap_or(0),
             ..Self::described(object, spec.get("replicas"), 1, store)
         })
@@ -78,6 +90,9 @@ impl Workload {
             replicas: count(replicas, default)
                 .filter(|_| object.spec().get("reserveOrdinals").items().is_empty()),
             first_ordinal: 0,
+            host_network: false,
+            subdomain: Node::absent().clone(),
+            has_own_names: false,
             effort: Effort::default(),
             namespace: object
                 .namespace
@@ -161,7 +176,7 @@ impl Workload {
     }
 
     pub(crate) fn host_network(&self) -> bool {
-        self.spec.get("hostNetwork").is_true()
+        self.host_network
     }
 
     /// Whether the pod asks a mutating webhook, such as Vault's or Istio's, for containers and
@@ -186,11 +201,7 @@ impl Workload {
 
     /// The name of the Service under which its pods get DNS records.
     pub(crate) fn subdomain(&self) -> &Node {
-        if self.kind == Kind::StatefulSet {
-            self.object.spec().get("serviceName")
-        } else {
-            self.spec.get("subdomain")
-        }
+        &self.subdomain
     }
 
     /// Whether the object was read from a cluster while only some pods had its template.

@@ -13,8 +13,8 @@ pub(crate) use images::{Family, ImageFacts};
 pub(crate) use runner::Runner;
 pub(crate) use script::Script;
 
-use crate::etcd::{Startup, Version};
-use crate::value::{Environment, Text};
+use crate::etcd::{Invocation, Startup, Version};
+use crate::value::{Environment, Text, Unknown, base_name};
 
 #[derive(Clone, Debug)]
 pub(crate) enum Style {
@@ -47,7 +47,7 @@ impl Launch {
             version,
             startup,
             script: Script::default(),
-            directory: crate::value::Unknown::Unseen.into(),
+            directory: Unknown::Unseen.into(),
             written: Vec::new(),
         }
     }
@@ -69,12 +69,12 @@ impl Launch {
         args: &[Text],
         env: &Environment,
     ) -> Self {
-        let read = |_: &Text| crate::value::Unknown::Unseen.into();
+        let read = |_: &Text| Unknown::Unseen.into();
         Self::new(
             style,
             version,
             Startup::of(
-                &crate::etcd::Invocation {
+                &Invocation {
                     args,
                     env,
                     read: &read,
@@ -105,7 +105,5 @@ impl Launch {
 
 /// The last part of a command's program.
 pub(crate) fn program(argv: &[Text]) -> &str {
-    argv.first()
-        .and_then(|program| program.raw().rsplit('/').next())
-        .unwrap_or_default()
+    argv.first().map_or("", |program| base_name(program.raw()))
 }

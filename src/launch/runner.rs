@@ -4,9 +4,9 @@ use std::cell::{Cell, OnceCell};
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::{Family, ImageFacts, program};
-use crate::k8s::{Container, Entry, Mount, Pod, Store, Volume, absolute};
+use crate::k8s::{Container, Entry, Mount, Pod, Store, Volume};
 use crate::shell::{self, Command, File, Host, Process, Trace};
-use crate::value::{Environment, Text, Unknown};
+use crate::value::{Environment, Text, Unknown, absolute};
 
 /// Programs that leave no new file on a volume.
 const HARMLESS: [&str; 20] = [

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::{Runner, program};
 use crate::shell::{Command, Trace};
-use crate::value::{Span, Text};
+use crate::value::{Span, Text, base_name};
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Script {
@@ -72,7 +72,7 @@ impl Script {
         let runs = |programs: &[&str]| {
             commands()
                 .flat_map(|command| &command.argv)
-                .any(|word| programs.contains(&word.raw().rsplit('/').next().unwrap_or_default()))
+                .any(|word| programs.contains(&base_name(word.raw())))
                 || traces().flat_map(|trace| &trace.sources).any(|source| {
                     source
                         .raw()

@@ -125,6 +125,9 @@ pub(super) fn start(runner: &Runner, command: &Command, version: Option<Version>
     // Each item of a list is parsed, kept and looked at by many rules. A member's own URLs are also
     // compared in pairs.
     let affords = |text: &Text| {
+        if !text.contains(',') {
+            return !effort.is_spent();
+        }
         let urls = text
             .raw()
             .split(',')

@@ -1,6 +1,6 @@
 //! Which members belong together.
 
-use std::collections::{HashMap, HashSet};
+use foldhash::{HashMap, HashSet};
 
 use super::{History, Member, ReleaseDomains, Server};
 use crate::k8s::{Kind, Store};
@@ -64,7 +64,7 @@ pub(crate) fn group(servers: Vec<Server>, store: &Store) -> Vec<Vec<Server>> {
             format!("{name} {host} {namespace}"),
         ]
     };
-    let mut index: HashMap<String, Vec<usize>> = HashMap::new();
+    let mut index: HashMap<String, Vec<usize>> = HashMap::default();
     for (position, server) in servers.iter().enumerate() {
         for member in server.iter().filter(|member| {
             member.workload().kind != Kind::Description && member.name().known().is_some()

@@ -1,7 +1,7 @@
 //! The names of a member's that spell out a cluster domain.
 
 use super::Member;
-use crate::etcd::{Url, Version};
+use crate::etcd::{Address, Url, Version};
 use crate::k8s::ClusterName;
 use crate::value::Text;
 
@@ -32,8 +32,7 @@ impl Member {
         let differs = |advertised: &Vec<Url>| {
             listed.iter().any(|url| {
                 advertised.iter().all(|own| {
-                    own.host.equals(&url.host) == Some(false)
-                        || own.address() == crate::etcd::Address::PodIp
+                    own.host.equals(&url.host) == Some(false) || own.address() == Address::PodIp
                 })
             })
         };
@@ -50,7 +49,8 @@ impl Member {
         let mut add = |host: &Text, setting, role, is_peer, needed| {
             let written = |domain: &Text| {
                 domain.known().is_some_and(|domain| {
-                    !domain.contains(['$', '{']) && !domain.eq_ignore_ascii_case("clusterset.local")
+                    !domain.bytes().any(|b| matches!(b, b'$' | b'{'))
+                        && !domain.eq_ignore_ascii_case("clusterset.local")
                 })
             };
             if let Some(domain) = ClusterName::domain_of(host)

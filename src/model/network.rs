@@ -5,7 +5,7 @@ use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
 use super::{Check, Member};
 use crate::etcd::{Address, Listener, Url};
 use crate::k8s::{Kind, Object, ProbeKind, Resolution, Store, selects};
-use crate::value::{Span, Text, Unknown};
+use crate::value::{Span, Text};
 use crate::yaml::Node;
 
 /// What is found at an address and port.
@@ -40,6 +40,14 @@ fn accepts(bound: Address, dialled: Address) -> Option<bool> {
     }
 }
 
+fn pod_address(resolution: &Resolution) -> Option<Address> {
+    let is_own = matches!(
+        resolution,
+        Resolution::Pod { own: true, .. } | Resolution::BareName { own: true }
+    );
+    is_own.then_some(Address::PodIp)
+}
+
 impl Member {
     /// The address of this member's own that a host stands for.
     pub(crate) fn own_address(&self, host: &Text, store: &Store) -> Option<Address> {
@@ -60,18 +68,25 @@ impl Member {
             Address::Ip(_) => own_urls()
                 .any(|url| url.address() == address)
                 .then_some(address),
-            Address::Name => match self.pod.resolve(host, store) {
-                Resolution::Pod { own: true, .. } | Resolution::BareName { own: true } => {
-                    Some(Address::PodIp)
-                }
-                _ => None,
-            },
+            Address::Name => pod_address(&self.pod.resolve(host, store)),
             _ => None,
         }
     }
 
-    pub(crate) fn reach(&self, host: &Text, port: Option<u32>, store: &Store) -> Reach<'_> {
-        let (Some(port), Some(address)) = (port, self.own_address(host, store)) else {
+    /// What a caller in the cluster finds at a URL.
+    pub(crate) fn reach_url(&self, url: &Url, store: &Store) -> Reach<'_> {
+        match (self.pod.resolve(&url.host, store), url.port) {
+            (Resolution::Service(name), Some(port)) => self.reach_through(&name, port, store),
+            (resolution, port) if url.address() == Address::Name => {
+                self.reach(pod_address(&resolution), port)
+            }
+            (_, port) => self.reach(self.own_address(&url.host, store), port),
+        }
+    }
+
+    /// `address` is the member's own, if it is given.
+    fn reach(&self, address: Option<Address>, port: Option<u32>) -> Reach<'_> {
+        let (Some(port), Some(address)) = (port, address) else {
             return Reach::Elsewhere;
         };
         let config = self.config();
@@ -111,7 +126,7 @@ impl Member {
     }
 
     /// What a port of a Service that selects this pod leads to.
-    pub(crate) fn reach_through(&self, service: &str, port: u32, store: &Store) -> Reach<'_> {
+    fn reach_through(&self, service: &str, port: u32, store: &Store) -> Reach<'_> {
         let selects_pod = |service: &&Object| {
             let selector = service.spec().get("selector");
             selector.is_set() && selects(selector, |key| self.pod.label(key))
@@ -144,9 +159,8 @@ impl Member {
             }
         };
         self.reach(
-            &Unknown::PodIp.into(),
+            Some(Address::PodIp),
             target.and_then(|port| port.try_into().ok()),
-            store,
         )
     }
 
@@ -163,7 +177,7 @@ impl Member {
                 Reach::TheNode
             };
         }
-        self.reach(&check.host, check.port, store)
+        self.reach(self.own_address(&check.host, store), check.port)
     }
 
     /// Whether two URLs' hosts come to the same address from inside this pod.

@@ -1,9 +1,9 @@
 //! Where a directory of etcd's really is.
 
 use super::Member;
-use crate::k8s::{Container, Mount, Store, Volume, absolute};
+use crate::k8s::{Container, Mount, Store, Volume};
 use crate::launch::Launch;
-use crate::value::{Text, Unknown};
+use crate::value::{Text, Unknown, absolute};
 use crate::yaml::Node;
 
 #[derive(Clone, Debug)]
@@ -21,12 +21,8 @@ impl Directory {
         if path.is_opaque() || path.raw().contains('$') {
             return Self::described(None);
         }
-        let mount = container.mount_of(path.raw()).cloned();
         // etcd keeps everything in `member`, which may be a mount of its own.
-        let mount = container
-            .mount_of(&format!("{}/member", path.raw()))
-            .cloned()
-            .or(mount);
+        let mount = container.mount_of(&absolute("member", path.raw())).cloned();
         let vague = container
             .mounts
             .iter()

@@ -23,7 +23,8 @@ fn visible_char(c: char) -> char {
 /// The text on one line, with nothing in it that a terminal or a CI runner would obey.
 pub(crate) fn visible(text: &str) -> Cow<'_, str> {
     // GitHub's runner takes `##[` for the start of a command, anywhere in a line of the log.
-    if text.contains(is_active) || text.contains("##[") {
+    let is_ordinary = |all, byte| all & matches!(byte, b' '..=b'"' | b'$'..=b'~');
+    if !text.bytes().fold(true, is_ordinary) && (text.contains(is_active) || text.contains("##[")) {
         let text = text.replace("##[", "##\u{ff3b}");
         text.chars().map(visible_char).collect()
     } else {

@@ -63,10 +63,7 @@ pub(super) fn first_word(text: &Text) -> Text {
 }
 
 pub(super) fn is_empty(text: &Text) -> Option<bool> {
-    if text.raw().chars().all(is_opaque) {
-        return text.is_empty().then_some(true);
-    }
-    Some(false)
+    not(text.is_filled())
 }
 
 pub(super) fn integer(text: &Text) -> Option<i64> {

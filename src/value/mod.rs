@@ -1,6 +1,7 @@
 //! Source spans, and partly known text that remembers where each piece came from.
 
 mod environment;
+mod path;
 mod secrecy;
 mod span;
 mod storage;
@@ -8,6 +9,7 @@ mod text;
 mod unknown;
 
 pub(crate) use environment::Environment;
+pub(crate) use path::{absolute, base_name};
 pub(crate) use secrecy::{is_plain_value, is_secret_name, secrets_in, url_credentials};
 pub(crate) use span::{FileId, Span};
 pub(crate) use text::Text;

@@ -69,7 +69,8 @@ pub(crate) fn is_plain_value(value: &str) -> bool {
 
 /// The `user:password` of each URL in `text`.
 pub(crate) fn url_credentials(text: &str) -> impl Iterator<Item = Range<usize>> {
-    text.split("://").skip(1).filter_map(|rest| {
+    let searched = memchr::memchr(b'@', text.as_bytes()).map_or("", |_| text);
+    searched.split("://").skip(1).filter_map(|rest| {
         let start = rest.as_ptr() as usize - text.as_ptr() as usize;
         let url = rest.split(|c: char| c.is_whitespace() || c == '`').next()?;
         let authority = url.split(['/', ',', '"', '\'']).next()?;
@@ -105,11 +106,17 @@ pub(crate) fn secrets_in(line: &str) -> Vec<Range<usize>> {
 impl Text {
     /// Marks the secrets in the value of a variable or setting, so that no part of it shows them.
     pub(crate) fn guarded(self, name: &str) -> Self {
-        if is_secret_name(name) {
-            return self.into_secret();
+        match is_secret_name(name) {
+            true => self.into_secret(),
+            false => self.with_secrets_marked(),
         }
+    }
+
+    /// Marks the secrets that the text itself announces.
+    pub(crate) fn with_secrets_marked(self) -> Self {
         // Only a URL, or flags that ended up in a value, can hold one.
-        if !self.raw().starts_with('-') && !self.raw().contains(['@', ' ']) {
+        let raw = self.raw().as_bytes();
+        if !raw.starts_with(b"-") && memchr::memchr2(b'@', b' ', raw).is_none() {
             return self;
         }
         let mut secrets = secrets_in(self.raw());

@@ -83,6 +83,17 @@ impl Text {
         self.0.len()
     }
 
+    /// Whether it holds any text, or `None` if that is unknown.
+    pub(crate) fn is_filled(&self) -> Option<bool> {
+        let is_opaque = |c| Unknown::from_char(c).is_some_and(Unknown::is_opaque);
+        (self.is_empty() || !self.raw().chars().all(is_opaque)).then_some(!self.is_empty())
+    }
+
+    /// `wanted` is ASCII.
+    pub(crate) fn contains(&self, wanted: char) -> bool {
+        memchr::memchr(wanted as u8, self.raw().as_bytes()).is_some()
+    }
+
     pub(crate) fn is_secret(&self) -> bool {
         self.0.pieces().any(|piece| piece.secret)
     }

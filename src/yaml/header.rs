@@ -13,28 +13,27 @@ pub(crate) struct Header<'a> {
 
 /// Answers only for the plain block style that tools write; anything else needs the parser.
 pub(crate) fn header(document: &str) -> Option<Header<'_>> {
-    static KIND: LazyLock<Finder> = LazyLock::new(|| Finder::new("kind:"));
-    static METADATA: LazyLock<Finder> = LazyLock::new(|| Finder::new("metadata:"));
-    let mut after_kind = after_top_key(document, &KIND)?.lines();
-    let kind = word(after_kind.next()?)?;
-    if after_kind.next().is_some_and(|line| line.starts_with(' ')) {
-        return None;
-    }
-    let mut lines = after_top_key(document, &METADATA)?.lines();
-    if !lines.next()?.trim().is_empty() {
+    static KIND: LazyLock<Finder> = LazyLock::new(|| Finder::new("\nkind:"));
+    static METADATA: LazyLock<Finder> = LazyLock::new(|| Finder::new("\nmetadata:"));
+    let (kind, after_kind) = split_line(after_top_key(document, &KIND)?);
+    let (after_metadata, mut rest) = split_line(after_top_key(document, &METADATA)?);
+    if after_kind.starts_with(' ') || !after_metadata.trim_ascii().is_empty() {
         return None;
     }
     let (mut name, mut namespace, mut indent) = (None, None, None);
-    for line in lines {
-        let content = line.trim_start_matches(' ');
-        let depth = line.len() - content.len();
+    while !rest.is_empty() {
+        let line;
+        (line, rest) = split_line(rest);
+        let depth = line.bytes().take_while(|&byte| byte == b' ').count();
+        let content = &line[depth..];
         if content.is_empty() || content.starts_with('#') || depth > *indent.get_or_insert(depth) {
             continue;
         }
         if depth == 0 {
             break;
         }
-        match content.split_once(':')? {
+        let (key, value) = content.split_at(content.bytes().position(|byte| byte == b':')?);
+        match (key, &value[1..]) {
             ("name", value) => name = Some(word(value)?),
             ("namespace", value) => namespace = Some(word(value)?),
             (key, _) if key.bytes().all(|b| b.is_ascii_alphabetic()) || key.starts_with("- ") => {}
@@ -42,27 +41,32 @@ pub(crate) fn header(document: &str) -> Option<Header<'_>> {
         }
     }
     Some(Header {
-        kind,
+        kind: word(kind)?,
         name: name?,
         namespace,
     })
 }
 
-/// The text after the only occurrence of `key` at the start of a line.
+/// The first line without its end, and the others.
+fn split_line(text: &str) -> (&str, &str) {
+    match memchr::memchr(b'\n', text.as_bytes()) {
+        Some(end) => (text[..end].trim_end_matches('\r'), &text[end + 1..]),
+        None => (text, ""),
+    }
+}
+
+/// The text after the only occurrence of a key at the start of a line. `key` starts with a line feed.
 fn after_top_key<'a>(document: &'a str, key: &Finder) -> Option<&'a str> {
-    let bytes = document.as_bytes();
-    let mut found = key
-        .find_iter(bytes)
-        .filter(|&at| at == 0 || bytes[at - 1] == b'\n');
-    let at = found.next()?;
-    found
-        .next()
-        .is_none()
-        .then(|| &document[at + key.needle().len()..])
+    let (bytes, needle) = (document.as_bytes(), key.needle());
+    let end = match bytes.starts_with(&needle[1..]) {
+        true => needle.len() - 1,
+        false => key.find(bytes)? + needle.len(),
+    };
+    key.find(&bytes[end..]).is_none().then(|| &document[end..])
 }
 
 fn word(value: &str) -> Option<&str> {
-    let value = value.strip_prefix(' ')?.trim();
+    let value = value.strip_prefix(' ')?.trim_ascii();
     let unquoted = ['"', '\'']
         .iter()
         .find_map(|&quote| value.strip_prefix(quote)?.strip_suffix(quote));
@@ -70,7 +74,7 @@ fn word(value: &str) -> Option<&str> {
     let simple = word.starts_with(|c: char| c.is_ascii_alphanumeric())
         && word
             .bytes()
-            .all(|b| b.is_ascii_alphanumeric() || b"-._:".contains(&b))
+            .all(|b| b.is_ascii_alphanumeric() || matches!(b, b'-' | b'.' | b'_' | b':'))
         && !word.eq_ignore_ascii_case("null");
     simple.then_some(word)
 }

@@ -19,10 +19,13 @@ pub(super) fn check(config: &Config) -> impl Iterator<Item = Refusal> {
 
 /// The settings given under a flag's name and under its earlier `experimental-` name.
 fn either_name<'a>(config: &'a Config, flag: &'a str) -> impl Iterator<Item = &'a Setting> {
-    config
-        .given(&format!("experimental-{flag}"))
+    let is_earlier =
+        move |setting: &&Setting| setting.name.strip_prefix("experimental-") == Some(flag);
+    let earlier = config.iter().find(is_earlier).map(|setting| setting.name);
+    earlier
         .into_iter()
-        .chain(config.given(flag))
+        .chain([flag])
+        .filter_map(|name| config.given(name))
 }
 
 fn nanoseconds(setting: &Setting) -> Option<f64> {
@@ -30,6 +33,11 @@ fn nanoseconds(setting: &Setting) -> Option<f64> {
 }
 
 fn leases(config: &Config) -> Option<Refusal> {
+    let concerns_leases =
+        |name: &str| name == "feature-gates" || name.starts_with("experimental-enable-lease-");
+    config
+        .iter()
+        .find(|setting| concerns_leases(setting.name))?;
     let gate_setting = config.get("feature-gates");
     gate_setting.value.known()?;
     let enabled = |flag: &'static str, gate: &str| {

@@ -51,6 +51,9 @@ fn key_pair(config: &Config, side: Side) -> Option<Refusal> {
 
 /// The certificate with which etcd dials, where it differs from the one that it serves.
 fn dialling_pair(config: &Config, side: Side) -> Option<Refusal> {
+    config
+        .given(side.dial_cert)
+        .or(config.given(side.dial_key))?;
     let (cert, key) = (config.get(side.dial_cert), config.get(side.dial_key));
     if !config.loads_certificate(side) || cert.is_filled()? == key.is_filled()? {
         return None;

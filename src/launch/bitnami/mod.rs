@@ -7,9 +7,9 @@ use self::config::{CONFIG_FILE, config_file, unread_config};
 use self::variables::{DATA_DIR, apply_defaults, overwritten_data_dir};
 use super::{Family, Launch, Runner, Script, Style, server};
 use crate::etcd::Version;
-use crate::k8s::{Entry, Probe, absolute};
+use crate::k8s::{Entry, Probe};
 use crate::shell::Command;
-use crate::value::{Environment, Span, Text};
+use crate::value::{Environment, Span, Text, absolute};
 
 /// How the script decides between starting a cluster and joining one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,9 +1,8 @@
 //! What the entrypoint does to the variables before etcd reads them.
 
 use crate::etcd::Dropped;
-use crate::k8s::absolute;
 use crate::launch::Runner;
-use crate::value::{Environment, Text, Unknown};
+use crate::value::{Environment, Text, Unknown, absolute};
 
 pub(super) const DATA_DIR: &str = "/bitnami/etcd/data";
 

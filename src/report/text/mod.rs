@@ -8,10 +8,10 @@ mod snippet;
 mod window;
 mod wrap;
 
+use std::borrow::Cow;
 use std::io::{self, Write};
 
 use clap::builder::styling::{AnsiColor, Style};
-use unicode_width::UnicodeWidthStr;
 
 use super::visible;
 use crate::rules::Severity;
@@ -42,11 +42,11 @@ impl Look {
         self.columns.unwrap_or(120).clamp(40, 240)
     }
 
-    fn paint(self, style: Style, text: &str) -> String {
+    fn paint(self, style: Style, text: &str) -> Cow<'_, str> {
         if self.color && !text.is_empty() {
-            format!("{style}{text}{style:#}")
+            format!("{style}{text}{style:#}").into()
         } else {
-            text.to_owned()
+            text.into()
         }
     }
 
@@ -60,7 +60,7 @@ impl Look {
     ) -> io::Result<()> {
         let width = self.columns.map_or(usize::MAX, |_| self.width());
         let gap = usize::from(!lead.is_empty());
-        let first = width.saturating_sub(lead.width() + gap);
+        let first = width.saturating_sub(wrap::width(lead) + gap);
         let lines = wrap::lines(&visible(text), first, width - indent);
         write!(out, "{}", self.paint(lead_style, lead))?;
         for (index, line) in lines.iter().enumerate() {
@@ -76,7 +76,12 @@ impl Look {
 
     /// A line such as `  help: ...`.
     fn remark(self, out: &mut dyn Write, lead: &str, text: &str) -> io::Result<()> {
-        self.paragraph(out, (lead, ACCENT), (text, Style::new()), lead.width() + 1)
+        self.paragraph(
+            out,
+            (lead, ACCENT),
+            (text, Style::new()),
+            wrap::width(lead) + 1,
+        )
     }
 
     pub(crate) fn note(self, out: &mut dyn Write, note: &str) -> io::Result<()> {

@@ -3,10 +3,9 @@
 use std::io::{self, Write};
 
 use clap::builder::styling::{AnsiColor, Style};
-use unicode_width::UnicodeWidthStr;
 
 use super::window::Window;
-use super::{ACCENT, DIM, Look, style_of};
+use super::{ACCENT, DIM, Look, style_of, wrap};
 use crate::engine::Finding;
 use crate::report::visible;
 
@@ -56,8 +55,8 @@ pub(super) fn draw(out: &mut dyn Write, finding: &Finding, look: Look) -> io::Re
 
 /// The underline and the label below it, as rows with their indentation.
 fn pointer(window: &Window) -> Vec<(usize, String)> {
-    let start = window.text[..window.mark.start].width();
-    let width = window.text[window.mark.clone()].width();
+    let start = wrap::width(&window.text[..window.mark.start]);
+    let width = window.mark_width;
     let hinge = match (width, window.label.as_slice()) {
         (0, _) => "▲",
         (_, [only]) if only.is_empty() => "─",

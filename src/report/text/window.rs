@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
+use unicode_width::UnicodeWidthChar;
 
 use super::wrap;
 use crate::engine::Label;
@@ -21,6 +21,7 @@ pub(super) struct Window {
     pub(super) text: String,
     /// The marked bytes of `text`.
     pub(super) mark: Range<usize>,
+    pub(super) mark_width: usize,
     /// Folded to fit.
     pub(super) label: Vec<String>,
 }
@@ -36,7 +37,7 @@ impl Window {
         let is_whole = label.excerpt_column <= 1;
 
         let remark = visible(&label.text);
-        let label_room = POINTER + remark.width().min(LABEL_ROOM);
+        let label_room = POINTER + wrap::width(&remark).min(LABEL_ROOM);
         let ellipsis_after = columns(after).min(1);
         let shown = shorten(
             marked,
@@ -46,15 +47,17 @@ impl Window {
                     .max(usize::from(!is_whole))
                 - ellipsis_after,
         );
+        let mark_width = wrap::width(&shown);
         // Most of what is left goes to the text before the mark, which names the setting.
-        let spare = width.saturating_sub(shown.width() + ellipsis_after);
+        let spare = width.saturating_sub(mark_width + ellipsis_after);
         let before_room = (spare - columns(after).saturating_sub(1).min(spare / 3))
-            .min(width.saturating_sub(shown.width() / 2 + label_room));
+            .min(width.saturating_sub(mark_width / 2 + label_room));
         let mut text = lead_in(before, is_whole, before_room);
-        let hinge = text.width() + shown.width() / 2;
+        let lead_width = wrap::width(&text);
+        let hinge = lead_width + mark_width / 2;
         let mark = text.len()..text.len() + shown.len();
         text.push_str(&shown);
-        let after_room = width.saturating_sub(text.width());
+        let after_room = width.saturating_sub(lead_width + mark_width);
         if columns(after) <= after_room {
             text.extend(after);
         } else {
@@ -66,6 +69,7 @@ impl Window {
         Self {
             text,
             mark,
+            mark_width,
             label: wrap::lines(&remark, room, room),
         }
     }
@@ -118,6 +122,7 @@ fn fitting<'a>(text: impl Iterator<Item = &'a char>, room: usize) -> usize {
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
+    use unicode_width::UnicodeWidthStr;
 
     use super::*;
     use crate::engine::Location;

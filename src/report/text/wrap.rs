@@ -2,15 +2,28 @@
 
 use unicode_width::UnicodeWidthStr;
 
+/// The columns that text without control characters takes.
+pub(super) fn width(text: &str) -> usize {
+    if text.is_ascii() {
+        text.len()
+    } else {
+        text.width()
+    }
+}
+
 /// The first line has room for `first` columns and the others for `rest`. A word that is wider
 /// than that overflows.
 pub(super) fn lines(text: &str, first: usize, rest: usize) -> Vec<String> {
+    let is_tidy = text.trim_ascii().len() == text.len() && !text.contains("  ");
+    if text.len() <= first && is_tidy {
+        return vec![text.to_owned()];
+    }
     let mut lines = Vec::new();
     let mut line = String::new();
     let mut room = first;
     for word in words(text) {
-        let needed = word.width() + usize::from(!line.is_empty());
-        let fits_below = lines.is_empty() && word.width() <= rest;
+        let needed = width(word) + usize::from(!line.is_empty());
+        let fits_below = lines.is_empty() && width(word) <= rest;
         if needed > room && (!line.is_empty() || fits_below) {
             lines.push(std::mem::take(&mut line));
             room = rest;
@@ -20,7 +33,7 @@ pub(super) fn lines(text: &str, first: usize, rest: usize) -> Vec<String> {
             room = room.saturating_sub(1);
         }
         line.push_str(word);
-        room = room.saturating_sub(word.width());
+        room = room.saturating_sub(width(word));
     }
     lines.push(line);
     lines

@@ -63,15 +63,9 @@ fn is_gone(member: &Member, old: &Member, url: &Url, cluster: &Cluster) -> bool 
             matches!(listener.url.address(), Address::Ip(_))
                 && listener.url.address() != url.address()
         });
-    let reach = match member.pod.resolve(&url.host, store) {
-        Resolution::Service(name) => url.port.map_or(Reach::Elsewhere, |port| {
-            member.reach_through(&name, port, store)
-        }),
-        _ => member.reach(&url.host, url.port, store),
-    };
     renamed
         || moved
-        || match reach {
+        || match member.reach_url(url, store) {
             Reach::Listeners(listeners) => listeners
                 .iter()
                 .all(|listener| listener.role != Role::Peer || listener.url.tls != url.tls),

@@ -1,4 +1,4 @@
-use std::collections::HashMap;
+use foldhash::HashMap;
 
 use crate::k8s::Kind;
 use crate::model::{Cluster, Member};
@@ -12,7 +12,7 @@ pub(crate) fn check(cluster: &Cluster, findings: &mut Findings) {
 }
 
 fn shared_url(member: &Member) -> Option<Diagnostic> {
-    let mut seen = HashMap::new();
+    let mut seen = HashMap::default();
     let mut entries = member
         .config()
         .list

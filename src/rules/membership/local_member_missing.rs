@@ -23,14 +23,13 @@ pub(crate) fn check(cluster: &Cluster, findings: &mut Findings) {
 fn is_missing(member: &Member) -> bool {
     let config = member.config();
     // Bitnami's script adds a pod whose URL is not listed, and etcd then gets another list.
-    let own_url = config.get("initial-advertise-peer-urls").value;
-    let adds_itself = member.launch.bitnami().is_some()
-        && member.has_peers()
-        && !config
-            .get("initial-cluster")
-            .value
-            .raw()
-            .contains(own_url.raw());
+    let adds_itself = || {
+        let [own_url, list] =
+            ["initial-advertise-peer-urls", "initial-cluster"].map(|flag| config.get(flag).value);
+        member.launch.bitnami().is_some()
+            && member.has_peers()
+            && !list.raw().contains(own_url.raw())
+    };
     let lacks = |list: &MemberList| match member.name().has(Unknown::PodSuffix) {
         true => list
             .entries
@@ -38,7 +37,7 @@ fn is_missing(member: &Member) -> bool {
             .all(|entry| entry.name.known().is_some()),
         false => list.has(member.name()) == Some(false),
     };
-    config.list.as_ref().is_some_and(lacks) && !adds_itself && !member.launch.script.restores
+    config.list.as_ref().is_some_and(lacks) && !adds_itself() && !member.launch.script.restores
 }
 
 fn report(missing: &[&Member], replicas: usize) -> Option<Diagnostic> {

@@ -57,12 +57,6 @@ fn urls(
                 .all(|unknown| matches!(unknown, Unknown::Namespace | Unknown::ClusterDomain))
         })
     };
-    let keys = |list: &MemberList| {
-        list.entries
-            .iter()
-            .map(|entry| entry.url.key())
-            .collect::<BTreeSet<_>>()
-    };
     let all_known = [ours, theirs].iter().all(|list| {
         list.entries
             .iter()
@@ -72,7 +66,8 @@ fn urls(
     {
         return None;
     }
-    let (our_keys, their_keys) = (keys(ours), keys(theirs));
+    let [our_keys, their_keys] = [ours, theirs]
+        .map(|list| BTreeSet::from_iter(list.entries.iter().map(|entry| entry.url.key())));
     let only_theirs = theirs
         .entries
         .iter()

@@ -1,5 +1,4 @@
 use crate::etcd::{Listener, Role, Url};
-use crate::k8s::Resolution;
 use crate::model::{Cluster, Member, Reach};
 use crate::rules::{Diagnostic, Findings};
 
@@ -103,11 +102,7 @@ fn fault<'a>(member: &'a Member, url: &Url, role: Role, cluster: &Cluster) -> Op
     if url.address().is_local() {
         return fault("that address leads each caller to itself".to_owned(), None);
     }
-    let reach = match member.pod.resolve(&url.host, cluster.store) {
-        Resolution::Service(name) => member.reach_through(&name, url.port?, cluster.store),
-        _ => member.reach(&url.host, url.port, cluster.store),
-    };
-    match reach {
+    match member.reach_url(url, cluster.store) {
         Reach::Listeners(listeners)
             if listeners
                 .iter()

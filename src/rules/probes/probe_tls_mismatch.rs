@@ -27,10 +27,12 @@ fn mismatch(
         .iter()
         .find(|listener| listener.url.tls == tls)
         .unwrap_or(&listeners[0]);
-    let demand = member
-        .config()
-        .demands_certificate(listener.role.side())
-        .filter(|_| listener.url.tls && check.has_certificate == Some(false));
+    let demand = (listener.url.tls && check.has_certificate == Some(false))
+        .then(|| member.config().demands_certificate(listener.role.side()))
+        .flatten();
+    if listener.url.tls == tls && demand.is_none() {
+        return None;
+    }
     let elsewhere = match check.from_node {
         true => {
             "probe a plain `--listen-metrics-urls=http://0.0.0.0:2381` instead, or run `etcdctl` with a certificate"
@@ -42,8 +44,7 @@ fn mismatch(
         .handler()
         .and_then(|(_, node)| node.place("scheme"))
         .or(check.span);
-    if listener.url.tls == tls {
-        let demand = demand?;
+    if let Some(demand) = demand.as_ref().filter(|_| listener.url.tls == tls) {
         return Some(
             Diagnostic::error(member, format!("the {kind} has no client certificate, and {demand} makes port {port} demand one, so {}", kind.consequence()))
                 .about(format!("certificate {port}"))

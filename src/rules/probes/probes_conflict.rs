@@ -25,7 +25,7 @@ fn refused(member: &Member, probe: &Probe) -> Option<Diagnostic> {
         .about(probe.kind.field())
     };
     let Some((handler, node)) = probe.handler() else {
-        let handlers: Vec<_> = probe.handlers().into_iter().map(Handler::field).collect();
+        let handlers: Vec<_> = probe.handlers().map(Handler::field).collect();
         if handlers.is_empty() {
             return Some(
                 refusal("it has no handler".to_owned())

@@ -11,7 +11,7 @@ pub(crate) fn check(cluster: &Cluster, findings: &mut Findings) {
         let settings = member
             .config()
             .iter()
-            .filter(|setting| setting.is_written());
+            .filter(|setting| setting.is_written() && setting.value.contains('$'));
         findings.extend(settings.filter_map(|setting| {
             report(
                 member,
@@ -24,9 +24,6 @@ pub(crate) fn check(cluster: &Cluster, findings: &mut Findings) {
 }
 
 fn is_fatal(member: &Member, setting: &Setting, cluster: &Cluster) -> bool {
-    if !setting.value.raw().contains('$') {
-        return false;
-    }
     let config = member.config();
     let unlisted = config
         .list

@@ -1,7 +1,8 @@
 use crate::etcd::{Address, Side, Url};
-use crate::k8s::{Object, Resolution, absolute};
+use crate::k8s::{Object, Resolution};
 use crate::model::{Cluster, Member};
 use crate::rules::Diagnostic;
+use crate::value::absolute;
 use crate::yaml::Node;
 
 pub(crate) fn check(member: &Member, cluster: &Cluster) -> Option<Diagnostic> {

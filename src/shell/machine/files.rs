@@ -7,7 +7,7 @@ use super::Machine;
 use crate::shell::File;
 use crate::shell::limits::{Budget, Outcome, weight};
 use crate::shell::partial::{either, is_unknown, line, runtime};
-use crate::value::{Text, Unknown};
+use crate::value::{Text, Unknown, absolute};
 
 const LONGEST_PATH: usize = 4096;
 
@@ -66,15 +66,7 @@ impl Machine<'_> {
         {
             return None;
         }
-        let mut names = Vec::new();
-        for name in base.split('/').chain(path.raw().split('/')) {
-            match name {
-                "" | "." => {}
-                ".." => drop(names.pop()),
-                _ => names.push(name),
-            }
-        }
-        Some(format!("/{}", names.join("/")))
+        Some(absolute(path.raw(), base))
     }
 
     /// The path to record a write under, or `None` for a device or a path that is not known.

@@ -7,10 +7,10 @@ use super::{Dialect, Machine, Status, Variable};
 use crate::shell::File;
 use crate::shell::limits::{Outcome, weight};
 use crate::shell::partial::{Words, is_empty, is_opaque};
-use crate::value::Text;
+use crate::value::{Text, base_name};
 
 pub(super) fn program_name(path: &Text) -> &str {
-    path.raw().rsplit('/').next().unwrap_or_default()
+    base_name(path.raw())
 }
 
 fn dialect(program: &str) -> Option<Dialect> {
