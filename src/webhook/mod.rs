@@ -41,13 +41,11 @@ pub(crate) struct Options {
 
 /// Serves until SIGTERM or SIGINT. The error says why the server could not start.
 pub(crate) fn serve(options: Options) -> Result<(), String> {
-    let no_threads = |error: io::Error| format!("cannot start a thread: {error}");
     let metrics = Arc::new(Metrics::new());
     let (log, writer) = Log::start(&metrics).map_err(no_threads)?;
     log.report_panics();
     let runtime = tokio::runtime::Builder::new_multi_thread()
         .worker_threads(1)
-        .thread_stack_size(STACK_BYTES)
         .enable_all()
         .build()
         .map_err(no_threads)?;
@@ -85,10 +83,15 @@ async fn run(options: Options, metrics: Arc<Metrics>, log: Log) -> Result<(), St
     tokio::spawn(certificate.watch(Arc::clone(&metrics), log.clone()));
 
     let threads = thread::available_parallelism().map_or(2, NonZero::get);
-    let reviewer = Reviewer::new(Judge::new(settings), cluster, threads.clamp(2, 4));
+    let reviewer =
+        Reviewer::new(Judge::new(settings), cluster, threads.clamp(2, 4)).map_err(no_threads)?;
     let app = App::new(reviewer, options.mode, metrics, log);
     server.run(app, options.shutdown_delay).await;
     Ok(())
+}
+
+fn no_threads(error: io::Error) -> String {
+    format!("cannot start a thread: {error}")
 }
 
 /// An error with its causes, which is where client libraries keep the useful part.

@@ -1,7 +1,5 @@
 //! What a request changes, and the requests that are never judged.
 
-use serde_json::value::RawValue;
-
 use super::object::Object;
 use super::review::{Objects, Request};
 use super::{Decision, Reason};
@@ -40,16 +38,15 @@ fn unchecked(why: &str) -> Box<Decision> {
 }
 
 impl Subject {
-    pub(super) fn of(request: &Request, objects: &Objects<'_>) -> Triage<Self> {
+    pub(super) fn of(request: &Request, objects: Objects) -> Triage<Self> {
         match (request.operation.as_str(), request.sub_resource.as_str()) {
             ("DELETE", _) => return exempt(Reason::Delete),
             ("CREATE" | "UPDATE", "" | "scale") => {}
             _ => return exempt(Reason::NotEtcd),
         }
-        let parse = |json: &RawValue| Object::parse(json.get().as_bytes(), &request.namespace);
-        let new = objects.new.map_or(Err("the request has none"), parse);
+        let new = objects.new.unwrap_or(Err("the request has none"));
         let new = new.map_err(unchecked)?;
-        let old = objects.old.map(parse).transpose().map_err(unchecked)?;
+        let old = objects.old.transpose().map_err(unchecked)?;
         if request.sub_resource == "scale" {
             Scale::new(request, &new, old.as_ref()).map(Self::Scale)
         } else {

@@ -95,10 +95,12 @@ impl Context {
 
     /// Whether `workload` goes back to the pod template that its unfinished rollout started from.
     pub(super) fn is_rollback(&self, workload: &Object) -> bool {
-        let (Some(left), Some(new)) = (&self.template_being_left, workload.spec().template) else {
+        let Some(left) = &self.template_being_left else {
             return false;
         };
-        serde_json::from_str::<Value>(new.get()).is_ok_and(|new| {
+        let new = workload.spec().template;
+        let new = new.and_then(|new| serde_json::from_str::<Value>(new.get()).ok());
+        new.is_some_and(|new| {
             ["/spec", "/metadata/labels", "/metadata/annotations"]
                 .iter()
                 .all(|part| new.pointer(part) == left.pointer(part))

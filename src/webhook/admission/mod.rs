@@ -9,6 +9,7 @@ mod record;
 mod review;
 mod reviewer;
 mod wording;
+mod workers;
 
 pub(crate) use decision::Mode;
 pub(super) use decision::{Decision, Reason};

@@ -12,7 +12,7 @@ use crate::engine::Input;
 pub(super) const INPUT_NAME: &str = "object";
 pub(super) const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
 /// A tree takes some tens of times the bytes of a list of digits, so bytes alone bound no memory.
-const MAX_VALUES: usize = 200_000;
+pub(super) const MAX_VALUES: usize = 200_000;
 
 /// Leaves out `managedFields` and the last applied configuration: most of the bytes of a review.
 #[derive(Clone, Deserialize, Serialize)]
@@ -76,15 +76,20 @@ impl Object {
         {
             return Err("it has too many fields");
         }
-        let mut object: Self =
+        let object: Self =
             serde_json::from_slice(json).map_err(|_| "it is not a Kubernetes object")?;
-        if let Some(annotations) = &mut object.metadata.annotations {
+        Ok(object.tidied(namespace))
+    }
+
+    /// In the request's namespace, and without the last applied configuration.
+    pub(super) fn tidied(mut self, namespace: &str) -> Self {
+        if let Some(annotations) = &mut self.metadata.annotations {
             annotations.remove(LAST_APPLIED);
         }
         if !namespace.is_empty() {
-            object.metadata.namespace = Some(namespace.to_owned());
+            self.metadata.namespace = Some(namespace.to_owned());
         }
-        Ok(object)
+        self
     }
 
     pub(super) fn input(&self) -> Input {

@@ -6,22 +6,22 @@ use serde_json::json;
 use serde_json::value::RawValue;
 
 use super::Decision;
+use super::object::{MAX_VALUES, Object};
 
 const API_VERSION: &str = "admission.k8s.io/v1";
 const MAX_UID_BYTES: usize = 256;
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct Review<'a> {
+struct Review<O> {
     api_version: String,
     kind: String,
-    #[serde(borrow)]
-    request: Fields<'a>,
+    request: Fields<O>,
 }
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct Fields<'a> {
+struct Fields<O> {
     uid: String,
     operation: Option<String>,
     kind: Option<Kind>,
@@ -32,10 +32,8 @@ struct Fields<'a> {
     user_info: Option<User>,
     dry_run: Option<bool>,
     options: Option<Options>,
-    #[serde(borrow)]
-    object: Option<&'a RawValue>,
-    #[serde(borrow)]
-    old_object: Option<&'a RawValue>,
+    object: Option<O>,
+    old_object: Option<O>,
 }
 
 #[derive(Deserialize)]
@@ -73,14 +71,35 @@ pub(in crate::webhook) struct Request {
     pub(super) field_manager: String,
 }
 
-pub(super) struct Objects<'a> {
-    pub(super) new: Option<&'a RawValue>,
-    pub(super) old: Option<&'a RawValue>,
+/// An error completes the sentence "etcdlint did not check this object: ...".
+pub(super) struct Objects {
+    pub(super) new: Option<Result<Object, &'static str>>,
+    pub(super) old: Option<Result<Object, &'static str>>,
 }
 
 /// The error quotes nothing from the body, since it is logged.
-pub(super) fn parse(body: &[u8]) -> Result<(Request, Objects<'_>), String> {
-    let review: Review<'_> = serde_json::from_slice(body).map_err(|error| {
+pub(super) fn parse(body: &[u8]) -> Result<(Request, Objects), String> {
+    // One pass will do for most reviews. The objects of the others are bounded and may fail alone.
+    let at_once = (body.len() <= MAX_VALUES).then(|| {
+        read(body, |object: Object, namespace| {
+            Ok(object.tidied(namespace))
+        })
+    });
+    at_once.and_then(Result::ok).map_or_else(
+        || {
+            read(body, |json: &RawValue, namespace| {
+                Object::parse(json.get().as_bytes(), namespace)
+            })
+        },
+        Ok,
+    )
+}
+
+fn read<'a, O: Deserialize<'a>>(
+    body: &'a [u8],
+    object: impl Fn(O, &str) -> Result<Object, &'static str>,
+) -> Result<(Request, Objects), String> {
+    let review: Review<O> = serde_json::from_slice(body).map_err(|error| {
         let what = match error.classify() {
             Category::Data => "an AdmissionReview with a request",
             _ => "JSON",
@@ -109,8 +128,8 @@ pub(super) fn parse(body: &[u8]) -> Result<(Request, Objects<'_>), String> {
         field_manager: text(fields.options.and_then(|options| options.field_manager)),
     };
     let objects = Objects {
-        new: fields.object,
-        old: fields.old_object,
+        new: fields.object.map(|new| object(new, &request.namespace)),
+        old: fields.old_object.map(|old| object(old, &request.namespace)),
     };
     Ok((request, objects))
 }

@@ -1,14 +1,15 @@
-//! Takes a review through its steps: parsing and linting on blocking threads, reads in between.
+//! Takes a review through its steps: parsing and linting on worker threads, reads in between.
 
+use std::io;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
-use tokio::sync::Semaphore;
 use tokio::time::Instant;
 
 use super::change::{Change, Scale, Subject, Triage};
 use super::context::Context;
 use super::review::{self, Request};
+use super::workers::Workers;
 use super::{Decision, Judge, Mode, Reason};
 use crate::webhook::cluster::{Cluster, FailedRead, READ_TIME, Read, Reply};
 
@@ -22,8 +23,8 @@ pub(in crate::webhook) enum Lane {
 pub(in crate::webhook) struct Reviewer {
     judge: Arc<Judge>,
     cluster: Option<Cluster>,
-    ordinary: Arc<Semaphore>,
-    large: Arc<Semaphore>,
+    ordinary: Workers,
+    large: Workers,
 }
 
 enum Step {
@@ -42,13 +43,17 @@ struct Case {
 
 impl Reviewer {
     /// `threads` is how many ordinary reviews are linted at once.
-    pub(in crate::webhook) fn new(judge: Judge, cluster: Option<Cluster>, threads: usize) -> Self {
-        Self {
+    pub(in crate::webhook) fn new(
+        judge: Judge,
+        cluster: Option<Cluster>,
+        threads: usize,
+    ) -> io::Result<Self> {
+        Ok(Self {
             judge: Arc::new(judge),
             cluster,
-            ordinary: Arc::new(Semaphore::new(threads)),
-            large: Arc::new(Semaphore::new(1)),
-        }
+            ordinary: Workers::start(threads)?,
+            large: Workers::start(1)?,
+        })
     }
 
     /// The error says why `body` is no review.
@@ -58,6 +63,10 @@ impl Reviewer {
         mode: Mode,
         lane: Lane,
     ) -> Result<(Arc<Request>, Decision), String> {
+        let workers = match lane {
+            Lane::Ordinary => &self.ordinary,
+            Lane::Large => &self.large,
+        };
         let (judge, can_read) = (Arc::clone(&self.judge), self.cluster.is_some());
         let begin = move || {
             let (request, objects) = review::parse(&body)?;
@@ -67,12 +76,12 @@ impl Reviewer {
                 mode,
                 can_read,
             };
-            let subject = Subject::of(&case.request, &objects);
+            let subject = Subject::of(&case.request, objects);
             drop(body);
             let step = contained(|| case.begin(subject?));
             Ok::<_, String>((case, step))
         };
-        let begun = self.off_runtime(lane, begin).await;
+        let begun = workers.run(begin).await;
         let (case, mut step) = begun.ok_or("the body could not be read")??;
 
         let deadline = Instant::now() + READ_TIME;
@@ -87,26 +96,9 @@ impl Reviewer {
             };
             let case = case.clone();
             let resume = move || contained(|| case.resume(subject, replies));
-            let resumed = self.off_runtime(lane, resume).await;
+            let resumed = workers.run(resume).await;
             step = resumed.unwrap_or_else(panicked);
         }
-    }
-
-    /// Waits for a turn here rather than in tokio's queue, so that a review whose client has gone
-    /// is never linted.
-    async fn off_runtime<T: Send + 'static>(
-        &self,
-        lane: Lane,
-        work: impl FnOnce() -> T + Send + 'static,
-    ) -> Option<T> {
-        let turns = match lane {
-            Lane::Ordinary => &self.ordinary,
-            Lane::Large => &self.large,
-        };
-        let turn = Arc::clone(turns).acquire_owned().await.ok()?;
-        // The turn comes back with the result, when the thread is free to be used again.
-        let done = tokio::task::spawn_blocking(move || (work(), turn)).await;
-        done.ok().map(|(result, _turn)| result)
     }
 }
 
@@ -168,11 +160,11 @@ mod tests {
 
     #[tokio::test]
     async fn a_panic_is_allowed_counted_and_frees_its_thread() {
-        let reviewer = Reviewer::new(Judge::new(Settings::default()), None, 1);
+        let reviewer = Reviewer::new(Judge::new(Settings::default()), None, 1).unwrap();
         let metrics = Metrics::new();
         for _ in 0..2 {
             let lint = || contained(|| panic!("password=hunter2"));
-            let step = reviewer.off_runtime(Lane::Ordinary, lint).await;
+            let step = reviewer.ordinary.run(lint).await;
             let Some(Step::Decided(decision)) = step else {
                 panic!("no decision");
             };
