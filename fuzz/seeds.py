@@ -30,6 +30,11 @@ def documents() -> Iterator[str]:
             yield current.read_text() + PART + previous.read_text()
 
 
+def trees() -> Iterator[str]:
+    for text in documents():
+        yield from (document[:2048] for document in text.split("---\n"))
+
+
 def shell() -> Iterator[str]:
     for scripts in read("src/shell/tests/*.txt"):
         yield from scripts.split("\n\n")
@@ -68,7 +73,7 @@ def words() -> Iterator[str]:
 
 
 def main(out: Path) -> None:
-    for target in (admission, diagnose, documents, flags, shell):
+    for target in (admission, diagnose, documents, flags, shell, trees):
         directory = out / target.__name__
         directory.mkdir(parents=True, exist_ok=True)
         for seed in map(str.encode, target()):

@@ -39,8 +39,8 @@ pub fn abort_on_our_panics() {
     assert!(caught, "a panic of ours does not abort");
 }
 
-/// A stream of manifests, then optionally what ran before it.
-pub fn documents(data: &[u8]) {
+/// A stream of documents, which both YAML readers and the header must read alike.
+pub fn trees(data: &[u8]) {
     let text = yaml::decode(data.to_vec());
     for document in yaml::split(&text) {
         yaml::agrees_with_libyaml(&text[document.range.clone()]);
@@ -54,6 +54,11 @@ pub fn documents(data: &[u8]) {
             Err(error) => assert!(text.is_char_boundary(error.at)),
         }
     }
+}
+
+/// A stream of manifests, then optionally what ran before it.
+pub fn documents(data: &[u8]) {
+    let text = yaml::decode(data.to_vec());
     text.lines().for_each(|line| drop(secrets_in(line)));
 
     let (current, previous) = text.split_once(PART).unwrap_or((&text, ""));

@@ -6,8 +6,9 @@ use super::plan::{self, Plan};
 use super::progress::Progress;
 use super::{Console, Outcome, Status, places};
 use crate::engine::{self, Finding, Level, Policy, Report};
-use crate::report::{self, count};
+use crate::report;
 use crate::rules::Severity;
+use crate::value::count;
 
 pub(super) fn run(args: &CheckArgs, console: Console) -> Outcome {
     let fixes = &args.fixes;

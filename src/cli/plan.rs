@@ -10,7 +10,7 @@ use super::progress::Progress;
 use super::releases::{Change, Releases};
 use crate::config::{Config, Release};
 use crate::engine::{Input, InputError, Role, Settings};
-use crate::report::count;
+use crate::value::count;
 
 /// Inputs that are judged together.
 #[derive(Clone)]

@@ -9,8 +9,8 @@ use super::evidence::quote;
 use super::matcher::{Matcher, Role};
 use super::records::{Record, Records};
 use super::subject::{Scope, Subject};
-use crate::report::count;
 use crate::rules::{Guide, Signature};
+use crate::value::count;
 
 /// A text of up to this many records is an excerpt, in which someone chose each line.
 const LONGEST_EXCERPT: usize = 25;

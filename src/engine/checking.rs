@@ -1,6 +1,7 @@
 //! From clusters to the report of `check`.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use super::finding::{annotated_ignores, finding, object_id};
 use super::locate::Locator;
@@ -8,7 +9,7 @@ use super::run::{Inputs, Run};
 use super::{
     Finding, Input, Level, Report, Settings, Unchecked, Workload, policy, reading, unchecked,
 };
-use crate::k8s::{Kind, Purpose, Store};
+use crate::k8s::{self, Kind, Object, Purpose, Store};
 use crate::model::{self, Cluster, Member};
 use crate::rules;
 use crate::value::{Span, Text};
@@ -39,7 +40,17 @@ pub(super) fn check_parsing(
     let mut verdicts = run.clusters(Purpose::Current, |cluster| {
         judge(cluster, &locator, settings)
     });
-    verdicts.push(without_members(&run, &locator));
+    let others = run
+        .objects(Purpose::Current)
+        .chain(run.objects(Purpose::Patch));
+    let others = store.map(others.collect(), |object| {
+        without_members(object, &store, &locator)
+    });
+    verdicts.extend(others.into_iter().flatten());
+    verdicts.push(Verdict {
+        unchecked: run.over_limit(),
+        ..Verdict::default()
+    });
     let mut report = assemble(verdicts);
     (report.errors, report.notes) = reading::remarks(&inputs, &store, &locator);
     policy::apply(&mut report, settings);
@@ -104,24 +115,19 @@ fn summary(member: &Member, store: &Store, locator: &Locator) -> Workload {
 }
 
 /// Fragments, and Jobs that run `etcdctl`.
-fn without_members(run: &Run, locator: &Locator) -> Verdict {
-    let (store, mut verdict) = (run.store, Verdict::default());
-    let objects = run
-        .objects(Purpose::Current)
-        .chain(run.objects(Purpose::Patch));
-    verdict.unchecked = objects
-        .filter_map(|object| Some((object.span(), unchecked::fragment(object, store)?)))
-        .chain(run.over_limit())
-        .collect();
-    for object in run.objects(Purpose::Current) {
-        let diagnostics = rules::check_job(object, &model::job_calls(object, store));
-        verdict.findings.extend(
-            diagnostics
-                .into_iter()
-                .map(|diagnostic| (object.span(), finding(diagnostic, &[], store, locator))),
-        );
+fn without_members(object: &Object, store: &Store, locator: &Locator) -> Option<Verdict> {
+    let workload = Arc::new(k8s::Workload::of(object, store)?);
+    let (mut gap, mut diagnostics) = (unchecked::fragment(&workload, store), Vec::new());
+    if workload.kind == Kind::Job && store.source(object.file).purpose == Purpose::Current {
+        diagnostics = rules::check_job(object, &model::job_calls(&workload, store));
+        gap = (workload.effort.is_spent()).then(|| unchecked::job_over_limit(object, store));
     }
-    verdict
+    let finding = |diagnostic| (object.span(), finding(diagnostic, &[], store, locator));
+    (gap.is_some() || !diagnostics.is_empty()).then(|| Verdict {
+        findings: diagnostics.into_iter().map(finding).collect(),
+        unchecked: Vec::from_iter(gap.map(|gap| (object.span(), gap))),
+        ..Verdict::default()
+    })
 }
 
 fn assemble(verdicts: Vec<Verdict>) -> Report {

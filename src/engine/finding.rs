@@ -1,13 +1,12 @@
 //! A rule's diagnostic to a finding that stands on its own.
 
 use super::locate::Locator;
+use super::policy::ANNOTATION;
 use super::{Edit, Finding, Fix, Location, ObjectId};
 use crate::k8s::{Object, Purpose, Store};
 use crate::rules::{Change, Diagnostic, Repair};
 use crate::value::{Span, Text, url_credentials};
 use crate::yaml::Node;
-
-const ANNOTATION: &str = "etcdlint/ignore";
 
 pub(super) fn object_id(object: &Object) -> ObjectId {
     ObjectId {

@@ -6,7 +6,7 @@ use super::finding::{object_id, sentence};
 use super::locate::Locator;
 use super::run::{Inputs, Run};
 use super::{Input, InputError, Location, ObjectId, Settings, Unchecked, reading, unchecked};
-use crate::k8s::{Purpose, Store};
+use crate::k8s::{Purpose, Store, Workload};
 use crate::model::{Member, Server};
 
 #[derive(Debug, Default, Serialize)]
@@ -88,7 +88,7 @@ pub(crate) fn inspect(inputs: Vec<Input>, previous: Vec<Input>, settings: &Setti
     inspection.unchecked.extend(
         run.objects(Purpose::Current)
             .chain(run.objects(Purpose::Patch))
-            .filter_map(|object| unchecked::fragment(object, &store))
+            .filter_map(|object| unchecked::fragment(&Workload::of(object, &store)?, &store))
             .chain(run.over_limit().into_iter().map(|(_, gap)| gap)),
     );
     inspection

@@ -9,7 +9,7 @@ use super::paths::Paths;
 use super::{Finding, InputError, ObjectId, Report, Settings};
 use crate::rules::{self, Severity};
 
-const ANNOTATION: &str = "etcdlint/ignore";
+pub(super) const ANNOTATION: &str = "etcdlint/ignore";
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Policy {

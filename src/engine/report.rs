@@ -52,7 +52,7 @@ pub struct Finding {
     pub members: Vec<String>,
     /// The path of the primary place in its object, such as `spec.replicas`.
     pub field: Option<String>,
-    /// Every place involved, the primary one first.
+    /// Every place involved, the primary one first. Never empty.
     #[serde(skip)]
     pub(crate) labels: Vec<Label>,
     #[serde(skip)]
@@ -84,7 +84,7 @@ pub(crate) struct Label {
     pub(crate) location: Location,
     /// The column after the last one that is marked.
     pub(crate) end_column: usize,
-    /// The line, or up to 300 characters of it on either side of the mark. Each character of a
+    /// The line, or up to 300 bytes of it on either side of the mark. Each character of a
     /// secret is replaced by `*`, so columns still agree.
     pub(crate) excerpt: String,
     /// The column of the excerpt's first character.

@@ -3,8 +3,6 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-use rayon::prelude::*;
-
 use super::{Input, InputError, MAX_INPUT_BYTES, Role, Settings, Unchecked, unchecked};
 use crate::etcd::quorum;
 use crate::k8s::{Object, Purpose, Source, Store, Workload};
@@ -124,6 +122,7 @@ impl<'a> Run<'a> {
             )
         };
         let (visited, linked): (Vec<_>, Vec<_>) = self
+            .store
             .map(self.objects(purpose).collect(), resolve)
             .into_iter()
             .unzip();
@@ -131,7 +130,7 @@ impl<'a> Run<'a> {
         visited
             .into_iter()
             .flatten()
-            .chain(self.map(groups, visit))
+            .chain(self.store.map(groups, visit))
             .collect()
     }
 
@@ -143,18 +142,7 @@ impl<'a> Run<'a> {
         gaps
     }
 
-    fn map<I: Send, O: Send>(&self, items: Vec<I>, each: impl Fn(I) -> O + Sync + Send) -> Vec<O> {
-        if self.store.parallel {
-            items.into_par_iter().map(each).collect()
-        } else {
-            items.into_iter().map(each).collect()
-        }
-    }
-
     fn servers(&self, object: &Object) -> Vec<Server> {
-        if Workload::of(object, self.store).is_some_and(|workload| workload.is_fragment()) {
-            return Vec::new();
-        }
         let (mut servers, limit) =
             Member::all_in(object, self.surroundings(object.file), self.store);
         if let Some(limit) = limit {
@@ -198,9 +186,9 @@ fn without_owned<'a>(mut objects: Vec<&'a Object>, store: &Store) -> Vec<&'a Obj
             name,
         )
     };
-    if objects
-        .iter()
-        .all(|object| object.owners().next().is_none())
+    if !store
+        .map(objects.clone(), |object| object.owners().next().is_some())
+        .contains(&true)
     {
         return objects;
     }

@@ -3,10 +3,13 @@
 use super::Unchecked;
 use super::finding::{object_id, sentence};
 use crate::etcd::Source;
-use crate::k8s::{ClusterName, Kind, MAX_PODS, Object, Purpose, Resolution, Store, Workload};
+use crate::k8s::{
+    ClusterName, Effort, Kind, MAX_PODS, Object, Purpose, Resolution, Store, Workload,
+};
 use crate::launch::Style;
 use crate::model::Member;
 use crate::value::Unknown;
+use crate::yaml::Node;
 
 /// Most rules depend on one of these.
 const KEY_SETTINGS: [&str; 8] = [
@@ -34,10 +37,10 @@ fn entry(object: &Object, (what, reason, help): Gap, store: &Store) -> Unchecked
 }
 
 /// A patch, or a workload too incomplete for the API server, that seems to concern etcd.
-pub(super) fn fragment(object: &Object, store: &Store) -> Option<Unchecked> {
-    let workload = Workload::of(object, store).filter(|workload| workload.kind != Kind::Job)?;
+pub(super) fn fragment(workload: &Workload, store: &Store) -> Option<Unchecked> {
+    let object = Some(&workload.object).filter(|_| workload.kind != Kind::Job)?;
     let is_patch = store.source(object.file).purpose == Purpose::Patch;
-    let names_etcd = |container: &crate::yaml::Node| {
+    let names_etcd = |container: &Node| {
         ["name", "image"].iter().any(|field| {
             container
                 .get(field)
@@ -66,11 +69,25 @@ pub(super) fn fragment(object: &Object, store: &Store) -> Option<Unchecked> {
     ))
 }
 
+const LOOK_FOR_GROWTH: &str =
+    "look for a list, a value or a loop that is far longer than it was meant to be";
+
 pub(super) fn over_limit(object: &Object, limit: &str, store: &Store) -> Unchecked {
-    let help = "look for a list, a value or a loop that is far longer than it was meant to be";
     entry(
         object,
-        (Unchecked::OVER_LIMIT, limit.to_owned(), help),
+        (Unchecked::OVER_LIMIT, limit.to_owned(), LOOK_FOR_GROWTH),
+        store,
+    )
+}
+
+pub(super) fn job_over_limit(job: &Object, store: &Store) -> Unchecked {
+    entry(
+        job,
+        (
+            "the remaining containers",
+            Effort::LIMIT.to_owned(),
+            LOOK_FOR_GROWTH,
+        ),
         store,
     )
 }
@@ -236,6 +253,9 @@ fn peer_names(member: &Member, store: &Store) -> Vec<Gap> {
     let Some(url) = urls.first().filter(|_| member.has_peers()) else {
         return gaps;
     };
+    if member.service.is_some() && member.object().namespace.is_some() {
+        return gaps;
+    }
     let resolution = member.pod.resolve(&url.host, store);
     if matches!(
         resolution,

@@ -75,7 +75,7 @@ pub(super) fn apply(args: &[Text], settings: &mut Settings, refusals: &mut Vec<R
                 ..setting
             });
         } else if flag.name == "feature-gates"
-            && let Some(Setting { mut value, .. }) = settings.find(flag.name).cloned()
+            && let Some(Setting { mut value, .. }) = settings.take(flag.name)
         {
             // The one flag whose occurrences add up.
             value.push_str(",");

@@ -3,6 +3,7 @@
 use std::sync::LazyLock;
 
 use foldhash::HashMap;
+use smallvec::SmallVec;
 
 use super::Version;
 use crate::value::is_secret_name;
@@ -30,45 +31,54 @@ struct Table {
 }
 
 static TABLE: LazyLock<Table> = LazyLock::new(|| {
-    let mut rows = include_str!("../../rules/data/flags.tsv")
-        .lines()
-        .map(|line| line.split('\t').collect::<Vec<_>>());
-    let columns = rows.next().unwrap_or_default();
-    let series = columns
-        .iter()
-        .filter_map(|column| column.strip_prefix("since_3.")?.parse().ok())
-        .collect();
-    let mut flags: Vec<_> = rows
-        .map(|row| {
-            let cells = || columns.iter().zip(row.iter().copied());
-            let cell = |name: &str| {
-                cells()
-                    .find(|(column, _)| **column == name)
-                    .map_or("", |(_, cell)| cell)
-            };
-            let version = |cell: &str| if cell == "-" { None } else { cell.parse().ok() };
-            Flag {
-                name: cell("name"),
-                is_secret: is_secret_name(cell("name")),
-                ty: cell("type"),
-                default: cell("default"),
-                since: cells()
-                    .filter(|(column, _)| column.starts_with("since_"))
-                    .filter_map(|(_, cell)| version(cell))
-                    .collect(),
-                removed_in: version(cell("removed_in")),
-                replacement: cell("replacement"),
-                config_key: cell("config_key"),
-                config_type: cell("config_type"),
-            }
-        })
-        .collect();
+    let mut rows = include_str!("../../rules/data/flags.tsv").lines();
+    let columns: Vec<_> = rows.next().unwrap_or_default().split('\t').collect();
+    let series_of = |column: &&str| column.strip_prefix("since_3.")?.parse().ok();
+    let since: Vec<_> = columns.iter().map(series_of).collect();
+    let wanted = [
+        "name",
+        "type",
+        "default",
+        "removed_in",
+        "replacement",
+        "config_key",
+        "config_type",
+    ]
+    .map(|name| columns.iter().position(|column| *column == name));
+    let version = |cell: &str| if cell == "-" { None } else { cell.parse().ok() };
+    let flag = |row: &'static str| {
+        let cells: SmallVec<[_; 16]> = row.split('\t').collect();
+        let [
+            name,
+            ty,
+            default,
+            removed_in,
+            replacement,
+            config_key,
+            config_type,
+        ] = wanted.map(|at| at.and_then(|at| cells.get(at).copied()).unwrap_or_default());
+        let firsts = cells
+            .iter()
+            .zip(&since)
+            .filter(|(_, series)| series.is_some());
+        Flag {
+            name,
+            is_secret: is_secret_name(name),
+            ty,
+            default,
+            since: firsts.filter_map(|(cell, _)| version(cell)).collect(),
+            removed_in: version(removed_in),
+            replacement,
+            config_key,
+            config_type,
+        }
+    };
+    let mut flags: Vec<_> = rows.map(flag).collect();
     flags.sort_by_key(|flag| flag.name);
-    let positions = flags.iter().map(|flag| flag.name).zip(0..).collect();
     Table {
-        series,
+        series: since.into_iter().flatten().collect(),
+        positions: flags.iter().map(|flag| flag.name).zip(0..).collect(),
         flags,
-        positions,
     }
 });
 

@@ -143,6 +143,11 @@ impl Settings {
         self.set.iter().find(|setting| setting.name == name)
     }
 
+    pub(super) fn take(&mut self, name: &str) -> Option<Setting> {
+        let at = self.set.iter().position(|setting| setting.name == name)?;
+        Some(self.set.remove(at))
+    }
+
     /// After an argument that may be any flags, of which the last occurrence wins.
     pub(super) fn forget_all(&mut self, why: Unknown) {
         for setting in &mut self.set {

@@ -99,8 +99,8 @@ impl Startup {
                 .collect::<Vec<_>>();
             dropped.append(&mut file.dropped);
             refusals.append(&mut file.refusals);
-            if let Some(version) = settings.find("version") {
-                file.settings.insert(version.clone());
+            if let Some(version) = settings.take("version") {
+                file.settings.insert(version);
             }
             file.settings.insert(named_by);
             settings = file.settings;

@@ -1,6 +1,8 @@
 use std::fmt;
 use std::str::FromStr;
 
+use smallvec::SmallVec;
+
 use super::flags;
 
 /// A release such as `3.5.21`, or a whole series such as `3.5`.
@@ -71,13 +73,8 @@ impl FromStr for Version {
 
     fn from_str(text: &str) -> Result<Self, String> {
         let bare = text.strip_prefix('v').unwrap_or(text);
-        let numbers: Option<Vec<u32>> = bare
-            .split(['-', '+', '_'])
-            .next()
-            .unwrap_or(bare)
-            .split('.')
-            .map(|n| n.parse().ok())
-            .collect();
+        let bare = &bare[..bare.find(['-', '+', '_']).unwrap_or(bare.len())];
+        let numbers: Option<SmallVec<[u32; 4]>> = bare.split('.').map(|n| n.parse().ok()).collect();
         match numbers.as_deref() {
             Some(&[major, minor]) => Ok(Self {
                 major,

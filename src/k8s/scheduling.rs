@@ -27,7 +27,9 @@ impl Pod {
     pub(crate) fn fits(&self, node: &Object) -> bool {
         let spec = &self.workload.spec;
         let label = |key: &str| node.label(key).map(Into::into);
-        let terms = spec.at("affinity.nodeAffinity.requiredDuringSchedulingIgnoredDuringExecution.nodeSelectorTerms").items();
+        let required =
+            spec.at("affinity.nodeAffinity.requiredDuringSchedulingIgnoredDuringExecution");
+        let terms = required.get("nodeSelectorTerms").items();
         let repels = |taint: &&Node| {
             !taint.get("effect").is("PreferNoSchedule")
                 && !taint

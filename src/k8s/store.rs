@@ -17,7 +17,7 @@ pub(crate) struct Store<'a> {
     pub(crate) sources: &'a [Source],
     /// Names of `${NAME}` placeholders that are filled in later.
     pub(crate) placeholders: &'a [String],
-    pub(crate) parallel: bool,
+    pub(super) parallel: bool,
     pub(super) directories: Vec<u32>,
     pub(super) documents: Vec<Document<'a>>,
     /// Sorted, so that each tier of a lookup is a range.
@@ -43,12 +43,6 @@ impl<'a> Store<'a> {
             document.mentions_etcd |= eager && !document.objects().is_empty();
             document
         };
-        let pieces: Vec<_> = sources.iter().enumerate().flat_map(split).collect();
-        let documents = if parallel {
-            pieces.into_par_iter().map(scan).collect()
-        } else {
-            pieces.into_iter().map(scan).collect()
-        };
         let mut ids = HashMap::new();
         let directories = sources
             .iter()
@@ -60,12 +54,26 @@ impl<'a> Store<'a> {
             placeholders,
             parallel,
             directories,
-            documents,
+            documents: Vec::new(),
             index: Vec::new(),
             has_live_claims: Default::default(),
         };
+        let pieces = sources.iter().enumerate().flat_map(split).collect();
+        store.documents = store.map(pieces, scan);
         store.index = store.keys();
         store
+    }
+
+    /// Works on all threads if the inputs are large, and keeps the order.
+    pub(crate) fn map<I: Send, O: Send>(
+        &self,
+        items: Vec<I>,
+        each: impl Fn(I) -> O + Sync + Send,
+    ) -> Vec<O> {
+        match self.parallel {
+            true => items.into_par_iter().map(each).collect(),
+            false => items.into_iter().map(each).collect(),
+        }
     }
 
     pub(crate) fn source(&self, file: FileId) -> &'a Source {
@@ -166,5 +174,13 @@ impl<'a> Store<'a> {
                 object.kind() == "PersistentVolumeClaim" && object.node.at("status.phase").is_set()
             })
         })
+    }
+}
+
+impl Drop for Store<'_> {
+    /// Freeing the trees on one thread would be a good part of a large run.
+    fn drop(&mut self) {
+        let documents = std::mem::take(&mut self.documents);
+        self.map(documents, drop);
     }
 }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::etcd::{Etcdctl, Version};
-use crate::k8s::{Container, Kind, Object, Store, Workload};
+use crate::k8s::{Container, Store, Workload};
 use crate::launch::{Launch, Runner};
 use crate::value::{Span, Text};
 
@@ -13,13 +13,7 @@ pub(crate) struct Call {
     pub(crate) version: Option<Version>,
 }
 
-pub(crate) fn job_calls(object: &Object, store: &Store) -> Vec<Call> {
-    let Some(workload) = Workload::of(object, store)
-        .filter(|workload| workload.kind == Kind::Job)
-        .map(Arc::new)
-    else {
-        return Vec::new();
-    };
+pub(crate) fn job_calls(workload: &Arc<Workload>, store: &Store) -> Vec<Call> {
     let mut calls = Vec::new();
     for pod in workload.pods(store) {
         for node in workload.init_containers().chain(workload.containers()) {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{Check, Directory, Facts, Past, Probe, Surroundings, client};
-use crate::etcd::{Config, State, Version};
+use crate::etcd::{Config, Role, State, Version};
 use crate::k8s::{self, Container, Effort, Kind, Object, Pod, Store, Volume, Workload};
 use crate::launch::{self, Generation, ImageFacts, Launch, Runner};
 use crate::value::{Span, Text};
@@ -52,13 +52,15 @@ impl Member {
                 .collect();
             return (servers, None);
         };
-        if workload.kind == Kind::Job {
+        if workload.kind == Kind::Job || workload.is_fragment() {
             return (Vec::new(), None);
         }
         let pods = workload.pods(store);
+        let service = workload.subdomain().non_empty();
+        let service = service.and_then(|name| store.find("Service", name, object));
         let server = |node| {
             pods.iter()
-                .map_while(|pod| Self::resolve(pod, node, surroundings, store))
+                .map_while(|pod| Self::resolve(pod, node, service, surroundings, store))
                 .take_while(|_| !workload.effort.is_spent())
                 .collect::<Vec<_>>()
         };
@@ -78,6 +80,7 @@ impl Member {
     fn resolve(
         pod: &Pod,
         node: &Node,
+        service: Option<&Object>,
         surroundings: &Arc<Surroundings>,
         store: &Store,
     ) -> Option<Self> {
@@ -101,11 +104,7 @@ impl Member {
             ),
             image: runner.image,
             version_place: node.get("image").span(),
-            service: workload
-                .subdomain()
-                .non_empty()
-                .and_then(|name| store.find("Service", name, &workload.object))
-                .cloned(),
+            service: service.cloned(),
             pod: pod.clone(),
             surroundings: surroundings.clone(),
             has_data: None,
@@ -218,7 +217,7 @@ impl Member {
         let config = self.config();
         let private = config.knows_all_listeners()
             && config
-                .listeners_of(crate::etcd::Role::Client)
+                .listeners_of(Role::Client)
                 .all(|listener| listener.url.address().is_loopback() || listener.url.unix);
         let named_otherwise =
             !self.object().name().contains("etcd") && self.workload().kind != Kind::StatefulSet;
@@ -270,7 +269,13 @@ impl Member {
     /// Whether something in the pod may put data in place before etcd's first start.
     pub(crate) fn may_be_seeded(&self) -> bool {
         let script = &self.launch.script;
-        let from_source = |mount: &k8s::Mount| matches!(&mount.volume, Volume::Claim { template, .. } if template.at("spec.dataSource").or(template.at("spec.dataSourceRef")).is_set());
+        let from_source = |mount: &k8s::Mount| match &mount.volume {
+            Volume::Claim { template, .. } => template
+                .at("spec.dataSource")
+                .or(template.at("spec.dataSourceRef"))
+                .is_set(),
+            _ => false,
+        };
         script.restores
             || self.data.mount.as_ref().is_some_and(|mount| {
                 script.prepared_volumes.contains(mount.name()) || from_source(mount)

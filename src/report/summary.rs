@@ -1,7 +1,6 @@
-use std::fmt::Display;
-
 use crate::engine::Report;
 use crate::rules::Severity;
+use crate::value::count;
 
 /// How many names a list shows before it only counts.
 const MOST_NAMES: usize = 4;
@@ -19,12 +18,6 @@ pub(super) fn first_few(names: &[String]) -> (&[String], Option<usize>) {
         Some((first, rest)) if rest.len() > 1 => (first, Some(rest.len())),
         _ => (names, None),
     }
-}
-
-/// `1 error`, `2 errors`.
-pub(crate) fn count<N: Display + PartialEq + From<u8>>(number: N, noun: &str) -> String {
-    let plural = if number == N::from(1) { "" } else { "s" };
-    format!("{number} {noun}{plural}")
 }
 
 /// One sentence on what was checked, what was found and what was left out.

@@ -222,9 +222,3 @@ pub(super) fn listing<T: std::fmt::Display>(items: impl IntoIterator<Item = T>) 
         ),
     }
 }
-
-/// "1 member" or "3 members".
-pub(super) fn count(number: impl std::fmt::Display, noun: &str) -> String {
-    let number = number.to_string();
-    format!("{number} {noun}{}", if number == "1" { "" } else { "s" })
-}

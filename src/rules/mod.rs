@@ -16,7 +16,7 @@ mod storage;
 mod tls;
 
 pub(crate) use diagnostic::{Change, Diagnostic, Repair};
-use diagnostic::{Findings, count, listing};
+use diagnostic::{Findings, listing};
 pub(crate) use registry::{judge, obstacles};
 pub(crate) use settings::flag_env_conflict::check_job;
 

@@ -2,6 +2,7 @@
 
 mod environment;
 mod path;
+mod plural;
 mod secrecy;
 mod span;
 mod storage;
@@ -10,6 +11,7 @@ mod unknown;
 
 pub(crate) use environment::Environment;
 pub(crate) use path::{absolute, base_name};
+pub(crate) use plural::count;
 pub(crate) use secrecy::{is_plain_value, is_secret_name, secrets_in, url_credentials};
 pub(crate) use span::{FileId, Span};
 pub(crate) use text::Text;

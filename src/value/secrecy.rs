@@ -45,11 +45,8 @@ pub(crate) fn is_secret_name(name: &str) -> bool {
     if !may_be_secret {
         return false;
     }
-    let squeezed: String = name
-        .chars()
-        .filter(char::is_ascii_alphanumeric)
-        .map(|c| c.to_ascii_uppercase())
-        .collect();
+    let mut squeezed = name.to_ascii_uppercase();
+    squeezed.retain(|c| c.is_ascii_alphanumeric());
     let ends = |endings: &[&str]| endings.iter().any(|ending| squeezed.ends_with(ending));
     (WORDS.iter().any(|word| squeezed.contains(word)) || ends(&ENDINGS))
         && !ends(&HARMLESS_ENDINGS)

@@ -1,7 +1,7 @@
 //! Bytes to documents and a tree with spans, read the way kubectl reads them.
 
-mod decode;
 mod embedded;
+mod encoding;
 mod events;
 mod header;
 mod json;
@@ -12,8 +12,8 @@ mod simple;
 mod source;
 mod split;
 
-pub(crate) use decode::decode;
 pub(crate) use embedded::parse_embedded;
+pub(crate) use encoding::{Encoding, decode};
 pub(crate) use header::{Header, header};
 pub(crate) use node::Node;
 pub(crate) use parse::{ParseError, parse};

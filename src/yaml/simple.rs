@@ -1,4 +1,4 @@
-//! The YAML that tools and most people write, read about ten times as fast as libyaml reads it.
+//! The YAML that tools and most people write, read several times as fast as libyaml reads it.
 //!
 //! It takes block collections, `|` blocks, and scalars and flow collections that stay on one line,
 //! in printable ASCII. At anything else, or at any mistake, it gives up and libyaml decides. Where
@@ -168,20 +168,9 @@ impl Reader<'_> {
                 return None;
             }
             [b'-', ..] if self.sees(b'-') => return None,
-            [
-                b'a'..=b'z'
-                | b'A'..=b'Z'
-                | b'0'..=b'9'
-                | b'-'
-                | b'/'
-                | b'.'
-                | b'_'
-                | b'$'
-                | b'('
-                | b'+'
-                | b'~',
-                ..,
-            ] => Content::plain(self.source.verbatim(self.plain(in_flow)?)),
+            [first, ..] if first.is_ascii_alphanumeric() || b"-/._$(+~".contains(&first) => {
+                Content::plain(self.source.verbatim(self.plain(in_flow)?))
+            }
             _ => return None,
         };
         Some(self.source.node(start..self.at, content))
@@ -341,6 +330,11 @@ n:
   5
 ";
 
+    const PIECES: [&str; 20] = [
+        "", " ", "  ", "\n", "\n  ", ":", ": ", "-", "- ", "#", "|\n", "'", "\"", "[", "]", "{",
+        "}", ",", "?", "a",
+    ];
+
     #[test]
     fn takes_the_usual_styles_and_leaves_the_rest() {
         assert!(agrees_with_libyaml(SAMPLE));
@@ -369,7 +363,7 @@ n:
             edits in prop::collection::vec((
                 any::<Index>(),
                 0..3usize,
-                select(vec!["", " ", "  ", "\n", "\n  ", ":", ": ", "-", "- ", "#", "|\n", "'", "\"", "[", "]", "{", "}", ",", "?", "a"]),
+                select(&PIECES[..]),
             ), 1..4),
             end in any::<Option<Index>>(),
         ) {

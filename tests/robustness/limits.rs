@@ -107,7 +107,8 @@ fn replicas_containers_probes_and_steps_do_not_multiply() {
     }
     let template = json!({ "spec": { "containers": vec![container; 5000] } });
     let job = json!({ "apiVersion": "batch/v1", "kind": "Job", "spec": { "template": template } });
-    check_capped(job.to_string()).exits(0);
+    let run = check_capped(job.to_string()).exits(0);
+    leaves_unchecked(&run, "limit of 256 MiB of work");
 }
 
 #[test]

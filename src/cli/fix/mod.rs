@@ -1,7 +1,7 @@
 //! `--fix` and `--diff`: applies the edits that findings offer, as far as they do no harm.
 
 mod diff;
-mod encoding;
+mod edit;
 mod rewrites;
 mod write;
 
@@ -11,7 +11,7 @@ use std::path::PathBuf;
 use super::plan::Job;
 use crate::engine::{self, Edit, Fix, Input, ObjectId, Policy, Settings};
 use crate::rules::Severity;
-use encoding::edited;
+use edit::edited;
 use rewrites::{Rewrite, Rewrites};
 
 /// A fix may uncover another, but not without end.

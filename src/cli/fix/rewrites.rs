@@ -3,7 +3,7 @@ use std::path::PathBuf;
 use super::{diff, write};
 use crate::cli::plan::Job;
 use crate::engine::{Input, InputError, Report};
-use crate::report::count;
+use crate::value::count;
 
 /// What fixing came to.
 pub(crate) struct Rewrites {

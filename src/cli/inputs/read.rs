@@ -6,8 +6,9 @@ use rayon::prelude::*;
 use super::{Source, display_name, input_error, unreadable};
 use crate::engine::{Input, InputError, MAX_INPUT_BYTES, Role};
 
-/// Below this, starting threads costs more than it saves.
+/// Below these, starting threads costs more than it saves.
 const MANY_FILES: usize = 64;
+const LARGE_BYTES: u64 = 8 << 20;
 /// The kubelet reads no static pod from a larger file.
 const MAX_BACKUP_BYTES: usize = 10 << 20;
 
@@ -31,10 +32,26 @@ fn read_file(source: &Source) -> Option<Result<Input, InputError>> {
     };
     let bytes = File::open(&source.path).and_then(|file| {
         let size = file.metadata()?.len();
+        #[cfg(unix)]
+        if (LARGE_BYTES..=limit as u64).contains(&size) {
+            return read_in_parallel(&file, size as usize).map(Some);
+        }
         read_up_to(file, size, limit)
     });
     let input = input(name, bytes, source.role);
     (input.is_ok() || !(is_backup || source.is_sibling)).then_some(input)
+}
+
+/// Most of the time goes into the kernel's making of fresh pages, which threads can share.
+#[cfg(unix)]
+fn read_in_parallel(file: &File, size: usize) -> io::Result<Vec<u8>> {
+    use std::os::unix::fs::FileExt;
+
+    const PART: usize = 4 << 20;
+    let mut bytes = vec![0; size];
+    let parts = bytes.par_chunks_mut(PART).enumerate();
+    parts.try_for_each(|(index, part)| file.read_exact_at(part, (index * PART) as u64))?;
+    Ok(bytes)
 }
 
 pub(crate) fn read_stdin(name: &str) -> Result<Input, InputError> {
@@ -77,7 +94,12 @@ pub(super) fn read_up_to(
     let mut bytes = Vec::new();
     bytes.try_reserve_exact(size as usize)?;
     let mut reader = reader.take(limit as u64);
-    reader.read_to_end(&mut bytes)?;
+    (&mut reader).take(LARGE_BYTES).read_to_end(&mut bytes)?;
+    if bytes.len() as u64 == LARGE_BYTES {
+        // Growing step by step would copy it each time, while untouched pages cost nothing.
+        let _ = bytes.try_reserve_exact(reader.limit() as usize);
+        reader.read_to_end(&mut bytes)?;
+    }
     let has_more = reader.limit() == 0 && reader.into_inner().read(&mut [0])? > 0;
     Ok((!has_more).then_some(bytes))
 }

@@ -1,6 +1,7 @@
 //! Finds the files, charts and overlays that some paths stand for.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{HashMap, HashSet};
+use std::ffi::OsString;
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -28,7 +29,8 @@ impl Scan<'_> {
         let mut walk = Walk {
             scan: self,
             found: Found::default(),
-            files: BTreeMap::new(),
+            files: Vec::new(),
+            seen: HashSet::new(),
             real_directories: HashMap::new(),
             visited: HashSet::new(),
         };
@@ -42,13 +44,14 @@ impl Scan<'_> {
 
 /// A file's real directory and real path. A link from another directory counts again, since its
 /// neighbours and facts differ there.
-type Identity = (PathBuf, PathBuf);
+type Identity = (OsString, OsString);
 
 struct Walk<'a> {
     scan: &'a Scan<'a>,
     found: Found,
-    files: BTreeMap<Identity, Source>,
-    real_directories: HashMap<PathBuf, PathBuf>,
+    files: Vec<(Identity, Source)>,
+    seen: HashSet<Identity>,
+    real_directories: HashMap<OsString, PathBuf>,
     visited: HashSet<PathBuf>,
 }
 
@@ -83,8 +86,9 @@ impl Walk<'_> {
     }
 
     fn directory(&mut self, root: &Path) {
-        let walk = WalkDir::new(root).follow_links(true).sort_by_file_name();
-        let mut entries = walk.into_iter();
+        let walk = WalkDir::new(root).follow_links(true);
+        let by_name = |a: &DirEntry, b: &DirEntry| a.path().as_os_str().cmp(b.path().as_os_str());
+        let mut entries = walk.sort_by(by_name).into_iter();
         while let Some(entry) = entries.next() {
             match entry {
                 Ok(entry) if entry.file_type().is_dir() => {
@@ -161,31 +165,37 @@ impl Walk<'_> {
         let target = (is_link && role != Role::Backup).then(|| path.canonicalize().ok());
         let real = target.flatten();
         let real = real.unwrap_or_else(|| directory.join(path.file_name().unwrap_or_default()));
-        self.files.entry((directory, real)).or_insert(Source {
-            path: path.strip_prefix(".").unwrap_or(path).to_owned(),
-            role,
-            is_sibling,
-        });
+        let identity = (directory.into(), real.into());
+        if self.seen.insert(Identity::clone(&identity)) {
+            let path = path.strip_prefix(".").unwrap_or(path).to_owned();
+            self.files.push((
+                identity,
+                Source {
+                    path,
+                    role,
+                    is_sibling,
+                },
+            ));
+        }
     }
 
     fn real_directory(&mut self, directory: &Path) -> PathBuf {
-        if let Some(real) = self.real_directories.get(directory) {
+        if let Some(real) = self.real_directories.get(directory.as_os_str()) {
             return real.clone();
         }
         let real = real(directory);
-        self.real_directories
-            .insert(directory.to_owned(), real.clone());
+        self.real_directories.insert(directory.into(), real.clone());
         real
     }
 
     fn finish(mut self) -> Found {
         let patches = kustomization::patches(self.real_directories.values().map(PathBuf::as_path));
-        let with_manifests: HashSet<PathBuf> = (self.files.iter())
+        let with_manifests: HashSet<OsString> = (self.files.iter())
             .filter(|(_, source)| role_by_name(&source.path) == Some(Role::File))
             .map(|((directory, _), _)| directory.clone())
             .collect();
         for ((directory, real), mut source) in self.files {
-            if source.role == Role::File && patches.contains(&real) {
+            if source.role == Role::File && patches.contains(Path::new(&real)) {
                 source.role = Role::Patch;
             } else if source.role == Role::File
                 && (self.scan.with_siblings || with_manifests.contains(&directory))

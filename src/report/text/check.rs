@@ -70,11 +70,6 @@ impl Look {
         let detail = |out: &mut dyn Write, lead: &str, text: &str| {
             self.paragraph(out, (lead, DIM), (text, Style::new()), lead.len() + 1)
         };
-        if finding.labels.is_empty() {
-            let place = &finding.location;
-            let place = format!("{}:{}:{}", place.file, place.line, place.column);
-            detail(out, "  at:", &place)?;
-        }
         let object = match finding.members.as_slice() {
             [] => finding.object.to_string(),
             [_] if size == Some(1) => finding.object.to_string(),

@@ -8,8 +8,9 @@ use unicode_width::UnicodeWidthChar;
 use super::{ACCENT, BOLD, DIM, Look, style_of};
 use crate::diagnose::{Cause, Diagnosis, Evidence, Verdict};
 use crate::engine::Finding;
-use crate::report::{count, visible};
+use crate::report::visible;
 use crate::rules::{Guide, Severity};
+use crate::value::count;
 
 const NO_MATCH: &str = "That does not prove etcd healthy. The most telling texts are \
     `kubectl logs POD --previous` and `kubectl describe pod POD`, for each member, and \

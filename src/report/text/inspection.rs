@@ -7,7 +7,8 @@ use unicode_width::UnicodeWidthStr;
 
 use super::{ACCENT, BOLD, DIM, Look};
 use crate::engine::{InspectedMember, InspectedSetting, Inspection};
-use crate::report::{count, visible};
+use crate::report::visible;
+use crate::value::count;
 
 impl Look {
     pub(crate) fn inspection(self, out: &mut dyn Write, inspection: &Inspection) -> io::Result<()> {

@@ -2,7 +2,8 @@ use crate::etcd::{State, quorum};
 use crate::k8s::Kind;
 use crate::launch::Generation;
 use crate::model::{Cluster, Member};
-use crate::rules::{Diagnostic, Findings, count};
+use crate::rules::{Diagnostic, Findings};
+use crate::value::count;
 
 pub(crate) fn check(cluster: &Cluster, findings: &mut Findings) {
     for server in cluster

@@ -1,7 +1,7 @@
 use crate::etcd::{MemberList, Source};
 use crate::model::{Cluster, Member};
-use crate::rules::{Diagnostic, Findings, count, listing};
-use crate::value::Unknown;
+use crate::rules::{Diagnostic, Findings, listing};
+use crate::value::{Unknown, count};
 
 pub(crate) fn check(cluster: &Cluster, findings: &mut Findings) {
     for server in &cluster.servers {

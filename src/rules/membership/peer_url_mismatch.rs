@@ -23,6 +23,7 @@ pub(crate) fn check(member: &Member, cluster: &Cluster) -> Option<Diagnostic> {
         a.tls == b.tls
             && a.unix == b.unix
             && (!compares_extras
+                || a.text.is(b.text.raw())
                 || a.extras() == b.extras()
                 || a.text.is_opaque()
                 || b.text.is_opaque())

@@ -1,7 +1,8 @@
 use crate::etcd::{State, Url, quorum};
 use crate::k8s::{ClusterName, Resolution};
 use crate::model::{Cluster, Member};
-use crate::rules::{Diagnostic, Findings, count, listing};
+use crate::rules::{Diagnostic, Findings, listing};
+use crate::value::count;
 
 pub(crate) fn check(cluster: &Cluster, findings: &mut Findings) {
     findings.extend(
@@ -18,7 +19,12 @@ fn absent_members(member: &Member, cluster: &Cluster) -> Option<Diagnostic> {
         .list
         .as_ref()
         .filter(|_| member.config().state != Some(State::Existing))?;
-    let never_created = |host| matches!(member.pod.resolve(host, cluster.store), Resolution::Pod { ordinal: Some(ordinal), .. } if member.workload().creates(ordinal) == Some(false));
+    let never_created = |host| match member.pod.resolve(host, cluster.store) {
+        Resolution::Pod { ordinal, .. } => {
+            ordinal.and_then(|ordinal| member.workload().creates(ordinal)) == Some(false)
+        }
+        _ => false,
+    };
     // Under another domain, the same name is a pod of another Kubernetes cluster.
     let domain = |url: &Url| {
         ClusterName::domain_of(&url.host).map(|domain| domain.raw().to_ascii_lowercase())

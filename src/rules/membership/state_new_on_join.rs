@@ -1,6 +1,7 @@
 use crate::etcd::{MemberList, State};
 use crate::model::{Cluster, Member};
-use crate::rules::{Diagnostic, count};
+use crate::rules::Diagnostic;
+use crate::value::count;
 
 pub(crate) fn check(member: &Member, cluster: &Cluster) -> Option<Diagnostic> {
     let list = member

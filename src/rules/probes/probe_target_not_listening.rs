@@ -4,13 +4,14 @@ use crate::rules::{Diagnostic, Findings, listing};
 use crate::yaml::Type;
 
 pub(crate) fn check(cluster: &Cluster, findings: &mut Findings) {
+    for server in &cluster.servers {
+        let faults = server[0]
+            .probes
+            .iter()
+            .filter_map(|probe| unknown_port_name(&server[0], probe));
+        findings.extend(faults.map(|fault| fault.affecting(server)));
+    }
     for member in cluster.members() {
-        findings.extend(
-            member
-                .probes
-                .iter()
-                .filter_map(|probe| unknown_port_name(member, probe)),
-        );
         findings.extend(
             member
                 .checks()

@@ -5,14 +5,14 @@ use crate::value::Span;
 use crate::yaml::{Node, Type};
 
 pub(crate) fn check(cluster: &Cluster, findings: &mut Findings) {
-    for member in cluster.members() {
-        findings.extend(
-            member
-                .probes
-                .iter()
-                .filter_map(|probe| refused(member, &probe.spec)),
-        );
-        findings.extend(liveness_outruns_readiness(member));
+    for server in &cluster.servers {
+        let member = &server[0];
+        let refusals = member
+            .probes
+            .iter()
+            .filter_map(|probe| refused(member, &probe.spec));
+        let faults = refusals.chain(liveness_outruns_readiness(member));
+        findings.extend(faults.map(|fault| fault.affecting(server)));
     }
 }
 

@@ -2,7 +2,8 @@ use std::collections::BTreeSet;
 
 use crate::etcd::quorum;
 use crate::model::{Cluster, Member};
-use crate::rules::{Diagnostic, Findings, count};
+use crate::rules::{Diagnostic, Findings};
+use crate::value::count;
 use crate::yaml::Node;
 
 const HOSTNAME: &str = "kubernetes.io/hostname";

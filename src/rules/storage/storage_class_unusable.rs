@@ -4,7 +4,8 @@ use crate::model::{Cluster, Member};
 use crate::rules::{Diagnostic, listing};
 
 pub(crate) fn check(member: &Member, cluster: &Cluster) -> Option<Diagnostic> {
-    let surroundings = &member.surroundings;
+    let surroundings =
+        Some(&member.surroundings).filter(|known| !known.storage_classes.is_empty())?;
     // An empty class asks for a volume that was made beforehand.
     let claim = member.claim_spec(cluster.store).filter(|claim| {
         !claim.get("storageClassName").is("")

@@ -1,0 +1,5 @@
+#![no_main]
+
+use etcdlint::fuzz;
+
+libfuzzer_sys::fuzz_target!(init: fuzz::abort_on_our_panics(), |data: &[u8]| fuzz::trees(data));
