@@ -43,13 +43,21 @@ pub fn abort_on_our_panics() {
 pub fn trees(data: &[u8]) {
     let text = yaml::decode(data.to_vec());
     for document in yaml::split(&text) {
-        yaml::agrees_with_libyaml(&text[document.range.clone()]);
-        let header = yaml::header(&text[document.range.clone()]);
+        let written = &text[document.range.clone()];
+        let has_plain_keys = yaml::agrees_with_libyaml(written)
+            && !written.contains("\n\"")
+            && !written.contains("\n'");
+        let header = yaml::header(written).filter(|_| has_plain_keys);
         match yaml::parse(&text, document.range, FileId(0)) {
             Ok(root) => {
                 assert_spans(&root, &text);
-                let kind = root.get("kind").as_str();
-                assert!(header.zip(kind).is_none_or(|(a, kind)| a.kind == kind));
+                let parsed = ["kind", "metadata.name", "metadata.namespace"]
+                    .map(|path| root.at(path).as_str());
+                assert!(header.is_none_or(|read| [
+                    Some(read.kind),
+                    Some(read.name),
+                    read.namespace
+                ] == parsed));
             }
             Err(error) => assert!(text.is_char_boundary(error.at)),
         }
@@ -192,7 +200,7 @@ pub fn flags(data: &[u8]) {
     let release = Version::new(3, minor, 16);
     Startup::of(&invocation, (minor < 8).then_some(release));
     for arg in &args {
-        let _ = Url::parse(arg, release).map(|url| url.map(|url| (url.key(), url.address())));
+        let _ = Url::parse(arg, release).map(|url| url.map(|url| (url.key().len(), url.address())));
     }
     let argv: Vec<_> = ["etcdctl".into()].into_iter().chain(args).collect();
     if let Some(call) = Etcdctl::parse(&argv, &env) {

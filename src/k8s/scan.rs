@@ -39,7 +39,7 @@ impl<'a> Document<'a> {
     ) -> Self {
         let text = &source.text[document.range.clone()];
         let header = yaml::header(text).filter(|header| !eager && !header.kind.ends_with("List"));
-        let document = Self {
+        let mut document = Self {
             file,
             source,
             range: document.range,
@@ -49,7 +49,12 @@ impl<'a> Document<'a> {
             parsed: OnceLock::new(),
         };
         if document.mentions_etcd || header.is_none() {
+            let is_misread = |header: Header| match document.objects() {
+                [object] => (object.kind(), object.name()) != (header.kind, header.name),
+                objects => !objects.is_empty(),
+            };
             document.objects();
+            document.header = header.filter(|header| !is_misread(*header));
         }
         document
     }

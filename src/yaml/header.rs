@@ -11,10 +11,18 @@ pub(crate) struct Header<'a> {
     pub(crate) namespace: Option<&'a str>,
 }
 
-/// Answers only for the plain block style that tools write; anything else needs the parser.
+/// Answers only for the plain block style that tools write; anything else needs the parser. It does
+/// not see a second `kind` or `metadata` that is spelled in another way, such as in quotes.
 pub(crate) fn header(document: &str) -> Option<Header<'_>> {
     static KIND: LazyLock<Finder> = LazyLock::new(|| Finder::new("\nkind:"));
     static METADATA: LazyLock<Finder> = LazyLock::new(|| Finder::new("\nmetadata:"));
+    // An indented mapping would end at the first key that is not, and the parser would stop there.
+    let is_content =
+        |line: &&str| !matches!(line.trim_ascii_start().bytes().next(), None | Some(b'#'));
+    let first = document.split('\n').find(is_content)?;
+    first
+        .starts_with(|c: char| c.is_ascii_alphabetic())
+        .then_some(())?;
     let (kind, after_kind) = split_line(after_top_key(document, &KIND)?);
     let (after_metadata, mut rest) = split_line(after_top_key(document, &METADATA)?);
     if after_kind.starts_with(' ') || !after_metadata.trim_ascii().is_empty() {
@@ -102,6 +110,7 @@ mod tests {
             "kind: Service\nmetadata: {name: a}\n",
             "kind: Service\nmetadata:\n  name: a\n  <<: *base\n",
             "kind: Service\nmetadata:\n  name: *a\n",
+            "# a\n  kind: Pod\nkind: Service\nmetadata:\n  name: a\n",
             "kind: Service\nkind: Pod\nmetadata:\n  name: a\n",
         ] {
             assert_eq!(header(document), None, "{document}");

@@ -102,3 +102,9 @@ proptest! {
 fn a_workload_is_found_through_its_script_alone() {
     assert!(super::findings(DISGUISED).contains(&"error unknown-flag".to_owned()));
 }
+
+#[test]
+fn a_kind_that_the_header_misreads_hides_nothing() {
+    let twice = DISGUISED.replace("kind: ConfigMap\n", "kind: Secret\n\"kind\": ConfigMap\n");
+    assert!(super::findings(&twice).contains(&"error unknown-flag".to_owned()));
+}
