@@ -112,7 +112,7 @@ impl<'a> Run<'a> {
             let (alone, linked): (Vec<_>, Vec<_>) = self
                 .servers(object)
                 .into_iter()
-                .partition(Cluster::stands_alone);
+                .partition(|server| Cluster::stands_alone(server) || self.cannot_wait(server));
             (
                 alone
                     .into_iter()
@@ -142,6 +142,25 @@ impl<'a> Run<'a> {
         gaps
     }
 
+    /// Whether a server is too large to be kept until its peers are known.
+    fn cannot_wait(&self, server: &Server) -> bool {
+        let member = &server[0];
+        let is_heavy = member.workload().effort.is_heavy();
+        if is_heavy && member.has_peers() {
+            self.leave(
+                member.object(),
+                unchecked::peers_elsewhere(member.object(), self.store),
+            );
+        }
+        is_heavy
+    }
+
+    fn leave(&self, object: &Object, gap: Unchecked) {
+        let gaps = self.over_limit.lock();
+        gaps.unwrap_or_else(PoisonError::into_inner)
+            .push((object.span(), gap));
+    }
+
     fn servers(&self, object: &Object) -> Vec<Server> {
         let (mut servers, limit) =
             Member::all_in(object, self.surroundings(object.file), self.store);
@@ -150,12 +169,7 @@ impl<'a> Run<'a> {
             if self.store.source(object.file).purpose == Purpose::Previous {
                 servers.clear();
             }
-            let gap = (
-                object.span(),
-                unchecked::over_limit(object, limit, self.store),
-            );
-            let gaps = self.over_limit.lock();
-            gaps.unwrap_or_else(PoisonError::into_inner).push(gap);
+            self.leave(object, unchecked::over_limit(object, limit, self.store));
         }
         servers
             .iter_mut()
@@ -186,6 +200,7 @@ fn without_owned<'a>(mut objects: Vec<&'a Object>, store: &Store) -> Vec<&'a Obj
             name,
         )
     };
+    // Few runs have any owner, and this is the first look at each tree.
     if !store
         .map(objects.clone(), |object| object.owners().next().is_some())
         .contains(&true)

@@ -80,6 +80,15 @@ pub(super) fn over_limit(object: &Object, limit: &str, store: &Store) -> Uncheck
     )
 }
 
+pub(super) fn peers_elsewhere(object: &Object, store: &Store) -> Unchecked {
+    let what = "agreement with members in other objects";
+    entry(
+        object,
+        (what, Effort::HEAVY.to_owned(), LOOK_FOR_GROWTH),
+        store,
+    )
+}
+
 pub(super) fn job_over_limit(job: &Object, store: &Store) -> Unchecked {
     entry(
         job,

@@ -116,7 +116,7 @@ impl fmt::Display for Setting {
 pub(crate) struct Settings {
     /// The release whose flags and defaults apply.
     pub(super) release: Version,
-    /// Sorted by name. There are few enough to search one by one.
+    /// Sorted by name.
     set: Vec<Setting>,
     /// Why flags that we did not see being set may be set all the same.
     pub(super) open: Option<Unknown>,
@@ -138,7 +138,7 @@ impl Settings {
         }
     }
 
-    /// The setting, if anything has put it here.
+    /// The setting, if anything has put it here. With so few, a scan beats a binary search.
     pub(super) fn find(&self, name: &str) -> Option<&Setting> {
         self.set.iter().find(|setting| setting.name == name)
     }

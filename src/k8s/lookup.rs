@@ -34,6 +34,7 @@ pub(super) struct Key {
     item: u32,
 }
 
+/// It stands for the value: two of 64 bits agree only by design, and then mislead only their author.
 fn hash(value: impl Hash) -> u64 {
     FixedState::default().hash_one(value)
 }
@@ -197,7 +198,10 @@ impl Store<'_> {
             let groups: SmallVec<[&[Key]; 2]> = match namespace {
                 Some(namespace) => smallvec![in_namespace(hash(namespace)), in_namespace(0)],
                 None if named.len() <= MAX_CANDIDATES => {
-                    named.chunk_by(|a, b| a.namespace == b.namespace).collect()
+                    let mut all: SmallVec<_> =
+                        named.chunk_by(|a, b| a.namespace == b.namespace).collect();
+                    all.sort_by_key(|keys: &&[Key]| (keys[0].document, keys[0].item));
+                    all
                 }
                 None => smallvec![in_namespace(0)],
             };

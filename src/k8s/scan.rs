@@ -156,6 +156,7 @@ fn has_action(text: &str, accept: impl Fn(&str) -> bool) -> bool {
 
 /// Errs towards yes: an escape may spell the word too.
 fn mentions_etcd(text: &str) -> bool {
+    // One search finds both `etcd` and `EtcdCluster`.
     static WORDS: LazyLock<[Finder; 3]> =
         LazyLock::new(|| ["tcd", "ETCD", "-peer-urls"].map(Finder::new));
     let ([ending, others @ ..], bytes) = (&*WORDS, text.as_bytes());

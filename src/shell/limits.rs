@@ -65,7 +65,7 @@ impl Budget {
     }
 }
 
-/// Roughly the memory that a copy takes.
+/// Roughly the most memory that a copy takes.
 pub(super) fn weight(text: &Text) -> usize {
     32 + text.len() + 16 * text.spans().count()
 }

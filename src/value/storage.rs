@@ -1,5 +1,5 @@
 //! How a [`Text`](super::Text) is kept. Copies and slices share one buffer, so they cost next to
-//! nothing, and only appending to a shared one copies it.
+//! nothing. Appending to a shared one copies it.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -22,6 +22,8 @@ pub(super) struct Buffer {
     text: CompactString,
     runs: SmallVec<[Run; 3]>,
     has_non_ascii: bool,
+    /// It holds a document, which stays in memory anyway.
+    is_kept: bool,
 }
 
 /// The bytes from the previous run's end to `end`. They map one to one onto a span of their length.
@@ -48,7 +50,21 @@ impl Default for Storage {
 
 impl Storage {
     pub(super) fn of<'a>(pieces: impl IntoIterator<Item = Piece<'a>>) -> Self {
-        let mut buffer = Buffer::default();
+        Self::filled(Buffer::default(), pieces)
+    }
+
+    pub(super) fn of_document(piece: Piece<'_>) -> Self {
+        let is_kept = true;
+        Self::filled(
+            Buffer {
+                is_kept,
+                ..Buffer::default()
+            },
+            [piece],
+        )
+    }
+
+    fn filled<'a>(mut buffer: Buffer, pieces: impl IntoIterator<Item = Piece<'a>>) -> Self {
         pieces.into_iter().for_each(|piece| buffer.push(piece));
         match buffer.text.len() as u32 {
             0 => Self::default(),
@@ -82,12 +98,20 @@ impl Storage {
         self.text()
             .get(part.clone())
             .filter(|text| !text.is_empty())?;
-        Some(match self {
-            Self::Fixed(text) => Self::Fixed(&text[part]),
-            Self::Shared(buffer, range) => Self::Shared(
-                Arc::clone(buffer),
-                range.start + part.start as u32..range.start + part.end as u32,
-            ),
+        let (buffer, start) = match self {
+            Self::Fixed(text) => return Some(Self::Fixed(&text[part])),
+            Self::Shared(buffer, range) => (buffer, range.start),
+        };
+        let slice = Self::Shared(
+            Arc::clone(buffer),
+            start + part.start as u32..start + part.end as u32,
+        );
+        // A few bytes must not keep a large computed value alive.
+        let is_wasteful = !buffer.is_kept && buffer.text.len() > 1024 + 4 * part.len();
+        Some(if is_wasteful {
+            Self::of(slice.pieces())
+        } else {
+            slice
         })
     }
 
@@ -142,6 +166,7 @@ impl Storage {
             pieces.into_iter().for_each(|piece| buffer.push(piece));
             range.end = buffer.text.len() as u32;
         } else {
+            // Rebuilding each piece gives both lists one lifetime.
             let shortened = pieces.into_iter().map(|piece| Piece { ..piece });
             *self = Self::of(self.pieces().chain(shortened));
         }
@@ -176,5 +201,20 @@ impl Buffer {
             }
         }
         self.runs.push(Run { end, span, secret });
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_short_slice_lets_go_of_a_long_computed_value() {
+        let (text, span, secret) = (&*"x".repeat(10_000), None, true);
+        let long = Storage::of([Piece { text, span, secret }]);
+        let Some(Storage::Shared(short, _)) = long.slice(5..7) else {
+            panic!("no slice");
+        };
+        assert_eq!((&*short.text, short.runs[0].secret), ("xx", true));
     }
 }

@@ -20,10 +20,10 @@ impl Text {
         new
     }
 
-    /// Text of any length, to take values from. See [`limited`](Self::limited).
+    /// A document, or a value in one, of any length. See [`limited`](Self::limited).
     pub(crate) fn unlimited(text: &str, span: Span) -> Self {
         let (span, secret) = (Some(span), false);
-        Self(Storage::of([Piece { text, span, secret }]))
+        Self(Storage::of_document(Piece { text, span, secret }))
     }
 
     /// A copy that is within the limit on a value.
@@ -61,8 +61,7 @@ impl Text {
     }
 
     pub(crate) fn unknowns(&self) -> impl Iterator<Item = Unknown> {
-        let searched = if self.0.is_ascii() { "" } else { self.raw() };
-        searched.chars().filter_map(Unknown::from_char)
+        Unknown::within(if self.0.is_ascii() { "" } else { self.raw() })
     }
 
     pub(crate) fn has(&self, unknown: Unknown) -> bool {
@@ -89,9 +88,16 @@ impl Text {
         (self.is_empty() || !self.raw().chars().all(is_opaque)).then_some(!self.is_empty())
     }
 
-    /// `wanted` is ASCII.
     pub(crate) fn contains(&self, wanted: char) -> bool {
-        memchr::memchr(wanted as u8, self.raw().as_bytes()).is_some()
+        self.find(wanted).is_some()
+    }
+
+    #[inline]
+    fn find(&self, wanted: char) -> Option<usize> {
+        match u8::try_from(wanted) {
+            Ok(byte @ ..0x80) => memchr::memchr(byte, self.raw().as_bytes()),
+            _ => self.raw().find(wanted),
+        }
     }
 
     pub(crate) fn is_secret(&self) -> bool {
@@ -198,10 +204,7 @@ impl Text {
     }
 
     pub(crate) fn split_once(&self, separator: char) -> Option<(Self, Self)> {
-        let at = match u8::try_from(separator) {
-            Ok(byte @ ..0x80) => memchr::memchr(byte, self.raw().as_bytes()),
-            _ => self.raw().find(separator),
-        }?;
+        let at = self.find(separator)?;
         Some((
             self.slice(0..at),
             self.slice(at + separator.len_utf8()..self.len()),

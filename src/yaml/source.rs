@@ -1,6 +1,7 @@
 //! The text of one document, and the way from a scalar's value back to it through indentation,
 //! folding and escapes.
 
+use std::cell::OnceCell;
 use std::ops::Range;
 
 use super::node::{Content, Node};
@@ -12,18 +13,18 @@ pub(super) struct Source<'a> {
     /// Where it starts in its file.
     pub(super) offset: usize,
     file: FileId,
-    /// One copy of `text`, of which most scalars are slices.
-    shared: Text,
+    /// One copy of `text`, of which most scalars are slices. What is no YAML never needs it.
+    shared: OnceCell<Text>,
 }
 
 impl<'a> Source<'a> {
     pub(super) fn new(text: &'a str, range: Range<usize>, file: FileId) -> Self {
-        let (offset, text) = (range.start, &text[range.clone()]);
+        let (offset, text) = (range.start, &text[range]);
         Self {
             text,
             offset,
             file,
-            shared: Text::unlimited(text, Span::new(file, range)),
+            shared: OnceCell::new(),
         }
     }
 
@@ -41,7 +42,8 @@ impl<'a> Source<'a> {
 
     /// A value that is written as it is.
     pub(super) fn verbatim(&self, range: Range<usize>) -> Text {
-        self.shared.slice(range)
+        let whole = || Text::unlimited(self.text, self.span(0..self.text.len()));
+        self.shared.get_or_init(whole).slice(range)
     }
 
     /// `body` is what spells the value: the inside of the quotes, or what is below a block's header.

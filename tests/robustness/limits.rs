@@ -112,6 +112,40 @@ fn replicas_containers_probes_and_steps_do_not_multiply() {
 }
 
 #[test]
+fn a_pod_with_huge_values_is_not_kept_for_its_peers() {
+    let grow = format!("x=ab\n{}", "x=$x$x\n".repeat(18));
+    let pod = |n: usize| {
+        let set = |name| format!("export ETCD_{name}=\"{name}$x\"\n");
+        let names = ["DATA_DIR", "WAL_DIR", "CORS", "LOG_OUTPUTS"]
+            .map(set)
+            .concat();
+        let script =
+            format!("{grow}{names}exec etcd --name=a --initial-cluster=a=http://a:1,b=http://b:1");
+        let container =
+            json!({ "name": "etcd", "image": "etcd", "command": ["bash", "-c", script] });
+        let (metadata, spec) = (
+            json!({ "name": format!("p{n}") }),
+            json!({ "containers": [container] }),
+        );
+        json!({ "apiVersion": "v1", "kind": "Pod", "metadata": metadata, "spec": spec }).to_string()
+    };
+    let run = check_capped((0..8).map(pod).collect::<String>());
+    assert_eq!(run.checked().len(), 8);
+    leaves_unchecked(&run, "4 MiB of work");
+}
+
+#[test]
+fn a_large_binary_file_is_not_copied() {
+    let project = Project::new(&[]);
+    let run = project.shell(
+        r#"truncate -s 500M a.yaml && ulimit -v 1048576 && RAYON_NUM_THREADS=2 "$0" check a.yaml"#,
+    );
+    run.exits(0).prints("no etcd was found");
+    let run = project.shell(r#"ulimit -v 409600 && "$0" check a.yaml"#);
+    run.exits(2).complains("out of memory");
+}
+
+#[test]
 fn etcd_behind_too_many_containers_is_unchecked() {
     let sidecar = json!({ "name": "idle", "image": "pause", "restartPolicy": "Always" });
     let manifest = Manifest::new().pod("initContainers", vec![sidecar; 40]);

@@ -48,7 +48,9 @@ fn read_in_parallel(file: &File, size: usize) -> io::Result<Vec<u8>> {
     use std::os::unix::fs::FileExt;
 
     const PART: usize = 4 << 20;
-    let mut bytes = vec![0; size];
+    let mut bytes = Vec::new();
+    bytes.try_reserve_exact(size)?;
+    bytes.par_extend(rayon::iter::repeat_n(0, size));
     let parts = bytes.par_chunks_mut(PART).enumerate();
     parts.try_for_each(|(index, part)| file.read_exact_at(part, (index * PART) as u64))?;
     Ok(bytes)

@@ -36,6 +36,7 @@ fn version(config: &Config) -> Option<Refusal> {
 }
 
 fn timing(config: &Config) -> Option<Refusal> {
+    // The defaults pass, and looking them up is most of the cost.
     (config.given("heartbeat-interval")).or(config.given("election-timeout"))?;
     let (heartbeat, election) = (
         config.get("heartbeat-interval"),
@@ -141,9 +142,6 @@ fn bootstrap(config: &Config) -> Option<Refusal> {
 }
 
 fn discovery_service(config: &Config) -> Option<Refusal> {
-    config
-        .iter()
-        .find(|setting| setting.name.starts_with("discovery-"))?;
     let (token, endpoints) = (
         config.get("discovery-token"),
         config.get("discovery-endpoints"),

@@ -33,6 +33,7 @@ fn nanoseconds(setting: &Setting) -> Option<f64> {
 }
 
 fn leases(config: &Config) -> Option<Refusal> {
+    // The defaults pass, and looking them up is most of the cost.
     let concerns_leases =
         |name: &str| name == "feature-gates" || name.starts_with("experimental-enable-lease-");
     config

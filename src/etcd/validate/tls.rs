@@ -51,6 +51,7 @@ fn key_pair(config: &Config, side: Side) -> Option<Refusal> {
 
 /// The certificate with which etcd dials, where it differs from the one that it serves.
 fn dialling_pair(config: &Config, side: Side) -> Option<Refusal> {
+    // The defaults pass, and looking them up is most of the cost.
     config
         .given(side.dial_cert)
         .or(config.given(side.dial_key))?;

@@ -79,7 +79,8 @@ pub(super) struct Objects {
 
 /// The error quotes nothing from the body, since it is logged.
 pub(super) fn parse(body: &[u8]) -> Result<(Request, Objects), String> {
-    // One pass will do for most reviews. The objects of the others are bounded and may fail alone.
+    // One pass will do for most reviews: a body has fewer values than bytes. Otherwise each object
+    // is counted and read by itself, since an unreadable one still gets an answer.
     let at_once = (body.len() <= MAX_VALUES).then(|| {
         read(body, |object: Object, namespace| {
             Ok(object.tidied(namespace))
