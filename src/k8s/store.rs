@@ -2,16 +2,20 @@
 
 use std::collections::{HashMap, HashSet};
 
+use aho_corasick::{AhoCorasick, MatchKind};
 use rayon::prelude::*;
 
 use super::lookup::Key;
 use super::scan::Document;
-use super::{Object, Problem, Purpose, Source};
+use super::{Kind, Object, Problem, Purpose, Source};
 use crate::value::{FileId, Span};
 use crate::yaml;
 
 /// Below this many bytes, starting threads costs more than it saves.
 const PARALLEL_FROM: usize = 256 << 10;
+
+/// The API server takes no longer name.
+const MAX_NAME: usize = 253;
 
 pub(crate) struct Store<'a> {
     pub(crate) sources: &'a [Source],
@@ -125,20 +129,33 @@ impl<'a> Store<'a> {
         let names: HashSet<&str> = mentioning
             .filter(holds_data)
             .map(Object::name)
-            .filter(|name| !name.contains("etcd"))
+            .filter(|name| (1..=MAX_NAME).contains(&name.len()) && !name.contains("etcd"))
             .collect();
-        let refers = |document: &Document| {
-            let text = document.text();
-            (text.contains("configMap") || text.contains("secret"))
-                && text
-                    .split(|c: char| !c.is_ascii_alphanumeric() && !"-.".contains(c))
-                    .any(|word| names.contains(word))
+        let build = || {
+            AhoCorasick::builder()
+                .match_kind(MatchKind::LeftmostLongest)
+                .build(&names)
         };
-        let wanted = self
-            .documents
-            .iter()
-            .filter(|document| document.mentions_etcd || (!names.is_empty() && refers(document)));
-        wanted.flat_map(Document::objects).collect()
+        let naming = (!names.is_empty()).then(build);
+        let refers = |document: &Document| {
+            let makes_pods = document
+                .header
+                .is_none_or(|header| Kind::of(header.kind).is_some());
+            match naming.as_ref().filter(|_| makes_pods) {
+                Some(Ok(names)) => has_word(document.text(), names),
+                // With too many names to search for, it may name any.
+                Some(Err(_)) => true,
+                None => false,
+            }
+        };
+        let documents = self.documents.iter().collect();
+        let wanted = self.map(documents, |document| {
+            match document.mentions_etcd || refers(document) {
+                true => document.objects(),
+                false => &[],
+            }
+        });
+        wanted.into_iter().flatten().collect()
     }
 
     /// The object in which `span` lies.
@@ -175,6 +192,16 @@ impl<'a> Store<'a> {
             })
         })
     }
+}
+
+/// Whether one of the names stands in `text`, and not as a part of a longer one.
+fn has_word(text: &str, names: &AhoCorasick) -> bool {
+    let in_name = |byte: &u8| byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'.');
+    let bytes = text.as_bytes();
+    names.find_iter(text).any(|found| {
+        !bytes[..found.start()].last().is_some_and(in_name)
+            && !bytes.get(found.end()).is_some_and(in_name)
+    })
 }
 
 impl Drop for Store<'_> {

@@ -21,6 +21,22 @@ pub(crate) enum Kind {
     Description,
 }
 
+impl Kind {
+    /// `None` if objects of this `kind` make no pods.
+    pub(super) fn of(kind: &str) -> Option<Self> {
+        Some(match kind {
+            "Pod" => Self::Pod,
+            "StatefulSet" => Self::StatefulSet,
+            "Deployment" | "ReplicaSet" | "ReplicationController" | "DeploymentConfig" => {
+                Self::Replicated
+            }
+            "DaemonSet" => Self::DaemonSet,
+            "Job" | "CronJob" => Self::Job,
+            _ => return None,
+        })
+    }
+}
+
 #[derive(Debug)]
 pub(crate) struct Workload {
     pub(crate) object: Object,
@@ -50,17 +66,14 @@ fn count(node: &Node, default: u64) -> Option<u64> {
 impl Workload {
     pub(crate) fn of(object: &Object, store: &Store) -> Option<Self> {
         let spec = object.spec();
-        let (kind, template) = match object.kind() {
-            "Pod" if object.owners().any(|(kind, _)| kind == "Job") => (Kind::Job, &object.node),
-            "Pod" => (Kind::Pod, &object.node),
-            "StatefulSet" => (Kind::StatefulSet, spec.get("template")),
-            "Deployment" | "ReplicaSet" | "ReplicationController" | "DeploymentConfig" => {
-                (Kind::Replicated, spec.get("template"))
-            }
-            "DaemonSet" => (Kind::DaemonSet, spec.get("template")),
-            "Job" => (Kind::Job, spec.get("template")),
-            "CronJob" => (Kind::Job, spec.at("jobTemplate.spec.template")),
-            _ => return None,
+        let kind = match Kind::of(object.kind())? {
+            Kind::Pod if object.owners().any(|(kind, _)| kind == "Job") => Kind::Job,
+            kind => kind,
+        };
+        let template = match object.kind() {
+            "Pod" => &object.node,
+            "CronJob" => spec.at("jobTemplate.spec.template"),
+            _ => spec.get("template"),
         };
         let pod = template.get("spec");
         let subdomain = match kind {

@@ -3,6 +3,8 @@
 use std::collections::HashMap;
 use std::sync::OnceLock;
 
+use memchr::memmem::Finder;
+
 use super::Member;
 use crate::k8s::{ClusterName, Store};
 use crate::launch::Family;
@@ -78,18 +80,18 @@ impl ReleaseDomains {
 fn scan(file: FileId, store: &Store) -> Suffixes {
     let in_host = |c: char| c.is_ascii_alphanumeric() || "-.".contains(c);
     let mut releases: Suffixes = HashMap::new();
+    let [label, svc] = ["app.kubernetes.io/instance", ".svc."].map(Finder::new);
     let mut instance_of_chart = HashMap::new();
     let texts: Vec<_> = store
         .texts(file)
         .map(|(text, start, template, kind)| {
             let chart = template.and_then(|template| template.split('/').next());
-            let instance = text
-                .split_once("app.kubernetes.io/instance")
-                .and_then(|(_, rest)| {
-                    rest.trim_start_matches([':', ' ', '"', '\''])
-                        .split(|c| !in_host(c))
-                        .next()
-                });
+            let instance = label.find(text.as_bytes()).and_then(|at| {
+                text[at + label.needle().len()..]
+                    .trim_start_matches([':', ' ', '"', '\''])
+                    .split(|c| !in_host(c))
+                    .next()
+            });
             if let Some((chart, instance)) = chart.zip(instance) {
                 // One chart rendered as two releases leaves its unlabelled documents with neither.
                 instance_of_chart
@@ -110,7 +112,7 @@ fn scan(file: FileId, store: &Store) -> Suffixes {
             continue;
         }
         let instance = instance.or_else(|| *instance_of_chart.get(chart?)?);
-        for at in memchr::memmem::find_iter(text.as_bytes(), ".svc.").take(1000) {
+        for at in svc.find_iter(text.as_bytes()).take(1000) {
             let (before, after) = (
                 &text[text.floor_char_boundary(at.saturating_sub(300))..at],
                 &text[at..text.floor_char_boundary(at + 300)],

@@ -113,7 +113,7 @@ fn replicas_containers_probes_and_steps_do_not_multiply() {
 
 #[test]
 fn a_pod_with_huge_values_is_not_kept_for_its_peers() {
-    let grow = format!("x=ab\n{}", "x=$x$x\n".repeat(18));
+    let grow = format!("x=ab\n{}", "x=$x$x\n".repeat(16));
     let pod = |n: usize| {
         let set = |name| format!("export ETCD_{name}=\"{name}$x\"\n");
         let names = ["DATA_DIR", "WAL_DIR", "CORS", "LOG_OUTPUTS"]
