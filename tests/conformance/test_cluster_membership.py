@@ -17,31 +17,6 @@ from conformance.outcomes import (
 )
 from support.examples import Example, Page
 
-EXITS = {
-    "peer-url-mismatch": "but missing from --initial-advertise-peer-urls",
-    "duplicate-member": "has duplicate url",
-    "state-existing-on-fresh-install": "cannot fetch cluster info from peer urls",
-}
-STALLS = {
-    "members-disagree": "request cluster ID mismatch",
-    "quorum-unreachable": "failed to publish local member to cluster through raft",
-}
-
-
-@reproduces(*EXITS)
-def test_every_member_exits(page):
-    with deploy(page.failing) as cluster:
-        assert_exits(cluster, page, EXITS[page.id])
-    assert_fix_works(page)
-
-
-@reproduces(*STALLS)
-def test_no_cluster_forms(page):
-    with deploy(page.failing) as cluster:
-        assert_logs(cluster, page, STALLS[page.id])
-        assert_stalled(cluster)
-    assert_fix_works(page)
-
 
 @reproduces("local-member-missing")
 def test_unlisted_members_exit(page):

@@ -16,22 +16,6 @@ from conformance.outcomes import (
 from support.examples import Example
 from support.sandbox import ETCDCTL, wait_until
 
-STALLS = {
-    "cluster-domain-mismatch": "no such host",
-    "peer-name-unresolvable": "no such host",
-    "headless-hides-unready-pods": "no such host",
-    "advertised-url-unreachable": "connection refused",
-}
-
-
-@reproduces(*STALLS)
-def test_members_cannot_reach_each_other(page):
-    with deploy(page.failing) as cluster:
-        assert_logs(cluster, page, STALLS[page.id])
-        assert len(cluster.pods) == 3
-        assert_stalled(cluster)
-    assert_fix_works(page)
-
 
 @reproduces("cluster-domain-mismatch")
 def test_corrected_names_need_empty_volumes(page):

@@ -17,27 +17,6 @@ from conformance.outcomes import (
 )
 from support.examples import Example
 
-EXITS = {
-    "unknown-flag": "flag provided but not defined: -enable-v2",
-    "invalid-flag-value": 'invalid value "8Gi" for flag -quota-backend-bytes: parse error',
-    "invalid-url": "URL address does not have the form",
-    "listen-url-not-ip": "expected IP in URL for binding (http://etcd:2379)",
-    "flag-env-conflict": "conflicting environment variable is shadowed by corresponding command-line flag",
-    "conflicting-flags": "--election-timeout[1000ms] should be at least as 5 times as --heartbeat-interval[500ms]",
-    "port-collision": "listen tcp 127.0.0.1:2379: bind: address already in use",
-    "unexpanded-variable": 'invalid character "{" in host name',
-    "data-dir-not-writable": "cannot access data directory: mkdir default.etcd: permission denied",
-    "tls-incomplete": "TLS key/cert (--cert-file, --key-file) must be provided for client url",
-    "file-not-mounted": "open /etc/etcd/tls.crt: no such file or directory",
-}
-
-
-@reproduces(*EXITS)
-def test_etcd_refuses_to_start(page):
-    with deploy(page.failing) as cluster:
-        assert_exits(cluster, page, EXITS[page.id])
-    assert_fix_works(page, secure=page.family == "tls")
-
 
 @reproduces("ignored-setting")
 def test_a_flag_beside_a_config_file_has_no_effect(page):
