@@ -83,12 +83,14 @@ impl Record {
             rule == "data-not-persistent"
                 || (rule == "unexpanded-variable" && self.id.starts_with("advertise-unexpanded"))
         };
-        (check(vec![input], Vec::new(), &settings)
+        let report = check(vec![input], Vec::new(), &settings);
+        assert!(report.errors.is_empty(), "{}: {:?}", self.id, report.errors);
+        report
             .findings
-            .into_iter())
-        .filter(|finding| finding.severity == Severity::Error && !hurts_later(finding.rule))
-        .map(|finding| finding.message)
-        .collect()
+            .into_iter()
+            .filter(|finding| finding.severity == Severity::Error && !hurts_later(finding.rule))
+            .map(|finding| finding.message)
+            .collect()
     }
 }
 

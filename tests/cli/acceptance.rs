@@ -1,4 +1,4 @@
-//! The labelled cases and the YAML forms in `testdata/`.
+//! The cases and the YAML forms in `testdata/`.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -67,7 +67,7 @@ fn each_fault_is_found_and_its_fixed_twin_passes() {
                 .into_iter()
                 .zip(bad.column("findings", "severity"));
             assert!(
-                found.any(|found| found.0 == rule && [found.1.as_str(), "any"].contains(&severity)),
+                found.any(|found| found.0 == rule && found.1 == severity),
                 "{folder:?}: {bad:?}"
             );
         }
@@ -76,10 +76,7 @@ fn each_fault_is_found_and_its_fixed_twin_passes() {
                 good.status == 0 && !good.rules().contains(&rule.to_owned()),
                 "{folder:?}: {good:?}"
             );
-            assert!(
-                !good.checked().is_empty() || case["server"] == false,
-                "{folder:?}: {good:?}"
-            );
+            assert!(!good.checked().is_empty(), "{folder:?}: {good:?}");
         }
     }
 }

@@ -179,7 +179,9 @@ fn rendered_output_ignored_findings_and_stdin_are_not_fixed() {
     assert_eq!(project.read("etcd.yaml"), rendered);
 
     project.write("etcd.yaml", fixable());
-    project.run("check --fix --disable invalid-flag-value,headless-hides-unready-pods");
+    project
+        .run("check --fix --disable invalid-flag-value,headless-hides-unready-pods")
+        .exits(0);
     assert_eq!(project.read("etcd.yaml"), fixable());
     project
         .pipe("check --fix", &fixable())
@@ -210,9 +212,6 @@ fn on_every_case_fixing_twice_is_fixing_once_and_adds_no_error() {
     let mut fixed = 0;
     for case in fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/testdata/cases")).unwrap() {
         let case = case.unwrap().path();
-        if !case.is_dir() {
-            continue;
-        }
         let original = files_under(&case);
         let spec: Value = serde_json::from_slice(&original[Path::new("case.json")]).unwrap();
         let facts = spec["args"]

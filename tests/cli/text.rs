@@ -79,11 +79,7 @@ fn no_format_passes_on_terminal_escapes_or_commands() {
     let checks = formats.map(|format| format!("check --format {format}"));
     for command in checks.iter().map(String::as_str).chain(["inspect"]) {
         let run = project.run(command);
-        assert!(
-            run.stdout.contains("a␛[2J")
-                || run.stdout.contains("[2J")
-                || run.stdout.contains("%1B")
-        );
+        assert!(run.stdout.contains("[2J") || run.stdout.contains("%1B"));
         run.never_says("\x1b")
             .never_says("\u{9b}")
             .never_says("\u{202e}")

@@ -23,7 +23,7 @@ EXITS = {
 STALLS = {
     "members-disagree": (3, "request cluster ID mismatch"),
     "quorum-unreachable": (1, "failed to publish local member to cluster through raft"),
-    "cluster-domain-mismatch": (3, "no such host"),
+    "ordered-ready-deadlock": (1, "failed to publish local member to cluster through raft"),
     "peer-name-unresolvable": (3, "no such host"),
     "headless-hides-unready-pods": (3, "no such host"),
     "advertised-url-unreachable": (3, "connection refused"),

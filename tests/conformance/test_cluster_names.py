@@ -30,15 +30,6 @@ def test_corrected_names_need_empty_volumes(page):
         write_first(cluster)
 
 
-@reproduces("ordered-ready-deadlock")
-def test_the_second_pod_is_never_created(page):
-    with deploy(page.failing) as cluster:
-        assert_logs(cluster, page, "failed to publish local member to cluster through raft")
-        assert_stalled(cluster)
-        assert list(cluster.pods) == ["etcd-0"]
-    assert_fix_works(page)
-
-
 @reproduces("listen-address-not-on-node")
 def test_the_second_node_cannot_bind(page):
     with deploy(page.failing) as cluster:

@@ -38,8 +38,12 @@ def cluster_facts(example: Example) -> str:
     return json.dumps({"cluster-domain": [DOMAIN], **facts})
 
 
+def has_workload(example: Example) -> bool:
+    return any(item["kind"] in WORKLOADS for item in objects(example.files))
+
+
 EXAMPLES = sorted(
-    (example for page in pages().values() for example in page.examples),
+    (example for page in pages().values() for example in page.examples if has_workload(example)),
     key=cluster_facts,
 )
 

@@ -37,11 +37,6 @@ class Example:
     def name(self) -> str:
         return f"{self.rule}.md:{self.line}"
 
-    @property
-    def severity(self) -> str:
-        """What a failing example gets."""
-        return "warning" if "warning" in self.marks else "error"
-
     def fact(self, name: str) -> str | None:
         return next((value for key, _, value in (fact.partition("=") for fact in self.facts) if key == name), None)
 

@@ -144,10 +144,10 @@ class Host(_Namespaces):
         self.make_directory(str(Path(path).parent))
         self.call(lambda: self.path(path).write_text(text))
 
-    def start(self, command: Sequence[str], env: Mapping[str, str] | None = None, directory: str = "/") -> Process:
+    def start(self, command: Sequence[str], env: Mapping[str, str] | None = None) -> Process:
         """Starts `command` with exactly the variables in `env`. It never outlives the host or the test run."""
         enter = ["/usr/bin/setpriv", "--pdeathsig=KILL", "/usr/bin/unshare", f"--root={self._root}"]
-        process = self.call(lambda: Process([*enter, "/usr/bin/env", "-C", directory, *command], env or {}))
+        process = self.call(lambda: Process([*enter, "/usr/bin/env", "-C", "/", *command], env or {}))
         self._processes.append(process)
         return process
 
@@ -211,8 +211,7 @@ class Network:
         self._switch = _Namespaces(_CLONE_NEWNET)
         self._switch.ip("link add switch up type bridge")
         self._hosts: list[Host] = []
-        self._names: dict[str, str] = {}
-        self.set_names(names or {})
+        self._names = {"localhost": "127.0.0.1", **(names or {})}
 
     def add_host(self, name: str, address: str) -> Host:
         """`address` is IPv4. The default route, which etcd looks for, ends at the switch."""
@@ -223,13 +222,6 @@ class Network:
         host.ip(f"route add default via {address.rsplit('.', 1)[0]}.254 dev eth0 onlink")
         self._write_names(host)
         return host
-
-    def set_names(self, names: Mapping[str, str]) -> None:
-        """Replaces the names that resolve, to their addresses. A running etcd notices within 5 s."""
-        self._names.clear()
-        self._names.update({"localhost": "127.0.0.1", **names})
-        for host in self._hosts:
-            self._write_names(host)
 
     def _write_names(self, host: Host) -> None:
         host.write("/etc/hosts", "".join(f"{address} {name}\n" for name, address in self._names.items()))
