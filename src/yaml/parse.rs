@@ -37,6 +37,7 @@ mod tests {
             "a: >-\r\n  x\r\n  --name=é one\r\n",
             "a: \"x\\n\\u00e9\\\n  --name=é one\"",
             "a: &x !!str 'it''s\n  --name=é one'",
+            "a: \"x\\\u{85}--name=é one\"",
             "a: x\n  --name=é one",
             "{\"a\": \"\\ud83d\\ude00\\t--name=é one\"}",
         ] {

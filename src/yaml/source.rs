@@ -72,7 +72,7 @@ impl<'a> Source<'a> {
                 }
                 Some(found) => (0, found.len_utf8()),
             };
-            let end = (at + consumed).min(written.len());
+            let end = written.ceil_char_boundary(at + consumed);
             text.push_at(
                 &rest[..produced],
                 self.span(body.start + at..body.start + end),
@@ -93,11 +93,13 @@ fn common_prefix(value: &str, source: &str, escapes: bool) -> usize {
 
 /// How many bytes the escape at the start of `source` produces, and how many it takes.
 fn escape(source: &str, wanted: char) -> (usize, usize) {
-    let taken = match source.as_bytes().get(1) {
-        Some(b'\n' | b'\r') => return (0, 2),
-        Some(b'x') => 4,
-        Some(b'u') => 6 * wanted.len_utf16(),
-        Some(b'U') => 10,
+    let taken = match source.chars().nth(1) {
+        Some(end @ ('\n' | '\r' | '\u{85}' | '\u{2028}' | '\u{2029}')) => {
+            return (0, 1 + end.len_utf8());
+        }
+        Some('x') => 4,
+        Some('u') => 6 * wanted.len_utf16(),
+        Some('U') => 10,
         _ => 2,
     };
     (wanted.len_utf8(), taken)
