@@ -138,10 +138,12 @@ impl<'a> Store<'a> {
         };
         let naming = (!names.is_empty()).then(build);
         let refers = |document: &Document| {
-            let makes_pods = document
-                .header
-                .is_none_or(|header| Kind::of(header.kind).is_some());
-            match naming.as_ref().filter(|_| makes_pods) {
+            let makes_pods = || {
+                document
+                    .header
+                    .is_none_or(|header| Kind::of(header.kind).is_some())
+            };
+            match naming.as_ref().filter(|_| makes_pods()) {
                 Some(Ok(names)) => has_word(document.text(), names),
                 // With too many names to search for, it may name any.
                 Some(Err(_)) => true,
