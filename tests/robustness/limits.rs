@@ -135,6 +135,22 @@ fn a_pod_with_huge_values_is_not_kept_for_its_peers() {
 }
 
 #[test]
+fn a_large_input_is_read_to_its_end_however_it_comes() {
+    let filler = format!(
+        "kind: ConfigMap\nmetadata:\n  name: a\ndata:\n  a: {}\n---\n",
+        "x".repeat(1 << 20)
+    );
+    let project = Project::of(&(filler.repeat(9) + &failing()));
+    for command in [
+        r#""$0" check etcd.yaml"#,
+        r#""$0" check - <etcd.yaml"#,
+        r#"cat etcd.yaml | "$0" check -"#,
+    ] {
+        project.shell(command).exits(1).prints(MISSING);
+    }
+}
+
+#[test]
 fn a_large_binary_file_is_not_copied() {
     let project = Project::new(&[]);
     let run = project.shell(

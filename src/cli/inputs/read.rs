@@ -98,8 +98,10 @@ pub(super) fn read_up_to(
     let mut reader = reader.take(limit as u64);
     (&mut reader).take(LARGE_BYTES).read_to_end(&mut bytes)?;
     if bytes.len() as u64 == LARGE_BYTES {
-        // Growing step by step would copy it each time, while untouched pages cost nothing.
-        let _ = bytes.try_reserve_exact(reader.limit() as usize);
+        if size == 0 {
+            // Growing step by step would copy it each time, while untouched pages cost nothing.
+            let _ = bytes.try_reserve_exact(reader.limit() as usize);
+        }
         reader.read_to_end(&mut bytes)?;
     }
     let has_more = reader.limit() == 0 && reader.into_inner().read(&mut [0])? > 0;
