@@ -24,6 +24,7 @@ STALLS = {
     "members-disagree": (3, "request cluster ID mismatch"),
     "quorum-unreachable": (1, "failed to publish local member to cluster through raft"),
     "ordered-ready-deadlock": (1, "failed to publish local member to cluster through raft"),
+    "cluster-domain-mismatch": (3, "no such host"),
     "peer-name-unresolvable": (3, "no such host"),
     "headless-hides-unready-pods": (3, "no such host"),
     "advertised-url-unreachable": (3, "connection refused"),
@@ -45,4 +46,5 @@ def test_no_cluster_forms(page):
         assert_logs(cluster, page, message)
         assert len(cluster.pods) == pods
         assert_stalled(cluster)
+        assert set(cluster.pods) == {f"etcd-{ordinal}" for ordinal in range(pods)}
     assert_fix_works(page)
