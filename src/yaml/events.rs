@@ -23,7 +23,6 @@ pub(super) fn parse(source: &Source) -> Result<Node, ParseError> {
     let mut builder = Builder {
         parser,
         source,
-        text,
         anchors: HashMap::new(),
         aliased: 0,
         at: 0,
@@ -64,7 +63,6 @@ struct Built {
 struct Builder<'a, R> {
     parser: Parser<R>,
     source: &'a Source<'a>,
-    text: &'a str,
     anchors: HashMap<String, Built>,
     aliased: usize,
     /// Where the latest event starts.
@@ -88,7 +86,7 @@ impl<R: std::io::BufRead> Builder<'_, R> {
     }
 
     fn index(&self, index: u64) -> usize {
-        self.text.floor_char_boundary(index as usize)
+        self.source.text.floor_char_boundary(index as usize)
     }
 
     fn next(&mut self) -> Result<Event, ParseError> {
@@ -99,7 +97,8 @@ impl<R: std::io::BufRead> Builder<'_, R> {
             }
             Err(error) => {
                 let control = || {
-                    self.text
+                    self.source
+                        .text
                         .find(|c: char| c.is_control() && !c.is_whitespace())
                 };
                 let mut at = error
@@ -107,13 +106,13 @@ impl<R: std::io::BufRead> Builder<'_, R> {
                     .map(|mark| self.index(mark.index))
                     .or_else(control);
                 // What is never closed is best shown where it opens.
-                if at.is_some_and(|at| self.text[at..].trim().is_empty()) {
+                if at.is_some_and(|at| self.source.text[at..].trim().is_empty()) {
                     at = error
                         .context_mark()
                         .map(|mark| self.index(mark.index))
                         .or(at);
                 }
-                self.at = at.unwrap_or(self.at).min(self.text.trim_end().len());
+                self.at = at.unwrap_or(self.at).min(self.source.text.trim_end().len());
                 let context = error
                     .context()
                     .map(|context| format!(" {context}"))
@@ -250,7 +249,7 @@ impl<R: std::io::BufRead> Builder<'_, R> {
             }
             _ => false,
         };
-        let mut body = self.text.get(range.clone()).unwrap_or_default();
+        let mut body = self.source.text.get(range.clone()).unwrap_or_default();
         while body.starts_with(['&', '!']) {
             body = body
                 .trim_start_matches(|c: char| !c.is_whitespace())

@@ -81,19 +81,15 @@ pub(super) struct Objects {
 pub(super) fn parse(body: &[u8]) -> Result<(Request, Objects), String> {
     // One pass will do for most reviews: a body has fewer values than bytes. Otherwise each object
     // is counted and read by itself, since an unreadable one still gets an answer.
-    let at_once = (body.len() <= MAX_VALUES).then(|| {
-        read(body, |object: Object, namespace| {
-            Ok(object.tidied(namespace))
-        })
-    });
-    at_once.and_then(Result::ok).map_or_else(
-        || {
-            read(body, |json: &RawValue, namespace| {
-                Object::parse(json.get().as_bytes(), namespace)
-            })
-        },
-        Ok,
-    )
+    let at_once = |object: Object, namespace: &str| Ok(object.tidied(namespace));
+    if body.len() <= MAX_VALUES
+        && let Ok(review) = read(body, at_once)
+    {
+        return Ok(review);
+    }
+    read(body, |json: &RawValue, namespace| {
+        Object::parse(json.get().as_bytes(), namespace)
+    })
 }
 
 fn read<'a, O: Deserialize<'a>>(
